@@ -6,7 +6,7 @@ BENCHMARKS ?= $(basename $(notdir $(shell grep -l '^if __name__ == "__main__"' b
 # The tests start many processes, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint browser maestro subjects bench
+.PHONY: demo test quick lint browser maestro subjects bench
 
 # The example shop, replayed from its routes: no API key and no Java.
 demo: export SHOP_PASSWORD := demo-password
@@ -16,6 +16,10 @@ demo: browser
 
 test: lint browser
 	"$(BIN)/pytest" -n 2 --dist loadfile --no-loadscope-reorder
+
+# Lint, and the tests that need no browser, Java or adb.
+quick: lint
+	"$(BIN)/pytest" -q -n 2 --dist loadfile -m "not slow"
 
 lint: .venv/installed
 	"$(BIN)/ruff" check .

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from arbigent.agent.listing import list_screen
-from arbigent.routes.alarms import errors_on
+from arbigent.replay.alarms import errors_on
 from arbigent.screen.matching import find
 from arbigent.screen.projection import project
 from arbigent.screen.selectors import selector_for

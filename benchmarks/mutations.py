@@ -54,8 +54,8 @@ def confirm_kinds(site: Site, changes: Sequence[Change]) -> None:
 
         def reached(change: Change, name: str) -> object:
             goal = site.app.goals[name]
-            patience = TIMEOUT_MS * (1 if change.kind == "breaking" else 5)
-            return end_state(browser, site.show(change, goal), goal, patience)
+            timeout = TIMEOUT_MS * (1 if change.kind == "breaking" else 5)
+            return end_state(browser, site.show(change, goal), goal, timeout)
 
         usual = {name: reached(Change(), name) for name in {name for change in changes for name in change.goals}}
         for change in changes:

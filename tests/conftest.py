@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -13,9 +15,17 @@ SLOWEST = (
     "test_example_shop.py",
     "test_third_party_apps.py",
 )
+# These start a browser, Java or an adb server, so `make quick` leaves them out.
+SLOW = re.compile(
+    r"/tests/(drivers|end_to_end|benchmarks|maestro/(differential|cli_bridge))/"
+    r"|/test_(in_chromium|on_\w+|real_runs|third_party_apps|html|page|devices_and_doctor)\.py$|/api/test_manual"
+)
 
 
 def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW.search(item.path.as_posix()):
+            item.add_marker("slow")
     items.sort(key=lambda item: not item.path.as_posix().endswith(SLOWEST))
 
 

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from arbigent.cli.main import arbigent
-from arbigent.routes.file_format import read_stored
+from arbigent.replay.file_format import read_stored
 from arbigent_dsl.compiler import compile_project
 from arbigent_dsl.language.parsing import parse_check
 from arbigent_dsl.language.tree import ROLES, STATES

@@ -98,7 +98,7 @@ class Menu(ToyApp):
         self.at, self.opened = 0, None
 
     def view(self):
-        return "".join(f"<button {':focused' * (at == self.at)}>Film {at}</button>" for at in range(4))
+        return "".join(f"<button {':focused' * (at == self.at)}>Frames {at}</button>" for at in range(4))
 
     def perform(self, action):
         self.performed.append(action)
@@ -108,7 +108,7 @@ class Menu(ToyApp):
 
 
 def test_on_a_tv_the_focus_travels_by_keys(stage):
-    app, moves = Menu(), (click("Film 2"), call("focus", "Film 1"), call("dpad", key="down", count=2))
+    app, moves = Menu(), (click("Frames 2"), call("focus", "Frames 1"), call("dpad", key="down", count=2))
     performed, _, _ = act(stage, *moves, app=app, deviceFormFactor="Tv")
     assert [action.key for action in performed] == [Key.DOWN, Key.DOWN, Key.CENTER, Key.UP, Key.DOWN, Key.DOWN]
     assert (app.opened, app.at) == (2, 3)
@@ -129,7 +129,7 @@ def test_click_with_text_never_guesses(stage, text):
 
 def test_the_projects_additional_actions_join_the_goals(stage):
     app, settings = Menu(), {"additionalActions": ["ClickAtCoordinates"], "deviceFormFactor": "Tv"}
-    moves = [call("click_at", x=60, y=320), call("click_text", text="Film 1"), gives_up()]
+    moves = [call("click_at", x=60, y=320), call("click_text", text="Frames 1"), gives_up()]
     pursue(stage, app, moves, settings=settings, additionalActions=["ClickWithText"])
     assert (_by_points(app.performed[0]), app.opened) == (actions.Tap(Point(60, 320)), 1)
 

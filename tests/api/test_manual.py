@@ -23,7 +23,7 @@ EXAMPLES = {
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_each_example_runs(name, provider, monkeypatch):
-    monkeypatch.setattr("arbigent.engine.workplace.open_driver", lambda platform, request: Todos())
+    monkeypatch.setattr("arbigent.engine.worker.open_driver", lambda platform, request: Todos())
     exec(compile(EXAMPLES[name], name, "exec"), {"__name__": "__main__"})
 
 

@@ -188,6 +188,7 @@ def test_a_driver_that_does_not_fit_is_named(runner, options, message):
     assert result.exit_code == 3 and message in result.scenarios[0].problem.message
 
 
+@pytest.mark.slow
 def test_a_goal_is_solved_and_replayed_in_a_real_browser(folder, monkeypatch):
     monkeypatch.setattr("arbigent.api.runner.Extensions", Extensions)
     (folder / "site").mkdir()

@@ -28,7 +28,7 @@ def test_no_command_or_an_unknown_one_is_exit_2(cli):
     ("error", "code", "shown"),
     [
         (StepFailure("no such button"), 1, "error: no such button\n"),
-        (UsageError("bad", hint="mend it"), 2, "error: bad\n  mend it\n"),
+        (UsageError("bad", hint="fix it"), 2, "error: bad\n  fix it\n"),
         (FatalFault("no browser"), 3, "error: no browser\n"),
         (OSError(errno.ENOSPC, "No space left on device", "out"), 3, "error: out: No space left on device\n"),
         (KeyError("x"), 3, "error: internal error: KeyError: 'x'\n"),

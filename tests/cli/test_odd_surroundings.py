@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from arbigent.routes.places import place
+from arbigent.replay.paths import place
 from tests.support.command import ARBIGENT, arbigent
 
 ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.routes.apps import RENAME, Profile, record_rename, renaming
+from tests.replay.apps import RENAME, Profile, record_rename, renaming
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from arbigent.core.errors import ActionRefused
 from arbigent.core.secrets import Secrets
 from arbigent.drivers.options import DeviceOptions
 from arbigent.screen.matching import find
-from arbigent.screen.watching import Watcher
+from arbigent.screen.waiter import Waiter
 from arbigent_dsl.language.parsing import parse_check, parse_selector
 from tests.support.browser import fresh_driver, site  # noqa: F401
 from tests.support.devices.apps import NOTES
@@ -30,24 +30,24 @@ class Subject:
     archive_link: str
 
     def __post_init__(self):
-        self.watcher = Watcher(self.driver, Clock(), Secrets(), 20)
-        self.do = self.watcher.perform
+        self.waiter = Waiter(self.driver, Clock(), Secrets(), 20)
+        self.do = self.waiter.perform
 
     def element(self, selector):
-        (element,) = find(parse_selector(selector), self.watcher.settled())
+        (element,) = find(parse_selector(selector), self.waiter.settled())
         return element
 
     def target(self, selector):
-        return self.watcher.settled().target(self.element(selector))
+        return self.waiter.settled().target(self.element(selector))
 
     def type(self, text, selector='id "title"', **how):
         self.do(actions.TypeText(text, self.target(selector), **how))
 
     def expect(self, check):
-        self.watcher.expect([parse_check(check)])
+        self.waiter.expect([parse_check(check)])
 
     def title_becomes(self, text):
-        self.watcher.until(lambda _: self.element('id "title"').facts.value == text)
+        self.waiter.until(lambda _: self.element('id "title"').facts.value == text)
         assert self.element('id "title"').facts.value == text
 
 
@@ -69,7 +69,7 @@ def subject(request):
 
 def test_the_tree_tells_roles_names_ids_and_hints_and_the_picture_has_its_shape(subject):
     subject.expect('visible button "Add" and visible textbox "Title" and visible switch unchecked')
-    screen = subject.watcher.settled()
+    screen = subject.waiter.settled()
     assert subject.element('id "add"').name == "Add"
     assert subject.element('id "title"').facts.value == ""
     assert screen.hints == ("Saves the note",)
@@ -140,5 +140,5 @@ def test_a_loan_leaves_the_screen_as_it_was_even_if_the_borrower_fails(subject):
     with pytest.raises(ZeroDivisionError), subject.driver.lend() as loan:
         assert loan.device_id or loan.debugger_address
         raise ZeroDivisionError
-    subject.watcher.forget()
+    subject.waiter.forget()
     subject.title_becomes("Half done")

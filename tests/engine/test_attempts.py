@@ -1,6 +1,6 @@
 from arbigent.core.errors import AppCrashed, EnvironmentFault, FatalFault
 from tests.engine.test_steps import types
-from tests.routes.apps import broken
+from tests.replay.apps import broken
 from tests.support.toy_app import Todos, ToyApp
 
 FAILS = {"expect": 'visible "Nowhere"'}

@@ -4,7 +4,7 @@ from arbigent.core.errors import UsageError
 from arbigent.engine.loading import compile_afresh
 from arbigent.engine.options import RunOptions
 from arbigent.engine.proposals import accept, find_proposals
-from tests.routes.apps import RENAME, Profile, record_rename, renaming, targets
+from tests.replay.apps import RENAME, Profile, record_rename, renaming, targets
 from tests.support.scripted_model import ScriptedModel
 from tests.support.toy_app import ToyApp
 
@@ -35,7 +35,7 @@ def test_an_accepted_proposal_is_replayed_first_and_the_next_run_needs_no_model(
     assert healed.run(Profile("Store"), model).step.method == "replayed"
 
 
-@pytest.mark.parametrize("app", [Profile("Save"), Profile("Store", "<p>Lost</p>")], ids=["misfit", "failure"])
+@pytest.mark.parametrize("app", [Profile("Save"), Profile("Store", "<p>Lost</p>")], ids=["stale", "failure"])
 def test_one_that_does_not_replay_is_refused(healed, app):
     (trial,) = try_on(healed, app, renaming())
     assert (trial.exit_code, targets(healed.route)[-1]) == (1, 'button "Save"')

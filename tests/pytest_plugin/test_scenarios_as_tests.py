@@ -87,6 +87,7 @@ def test_a_selection_that_is_all_for_another_platform_is_no_pass(folder):
     assert "none of the selected scenarios runs on web" in shown
 
 
+@pytest.mark.slow
 def test_xdist_distributes_scenarios_and_each_keeps_its_verdict(folder):
     flags = "--arbigent-args=--variables name=Ada --maestro-engine builtin"
     shown = pytest_in(folder, "--arbigent", flags, "-n2", "-v", "--junit-xml=out.xml", code=1)

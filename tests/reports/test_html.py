@@ -51,11 +51,11 @@ def opened(tab):
         tab.goto((folder / "report.html").as_uri() + fragment)
         return tab
 
-    for event, watcher in watchers.items():
-        tab.on(event, watcher)
+    for event, waiter in watchers.items():
+        tab.on(event, waiter)
     yield open_report
-    for event, watcher in watchers.items():
-        tab.remove_listener(event, watcher)
+    for event, waiter in watchers.items():
+        tab.remove_listener(event, waiter)
     tab.goto("about:blank")
     tab.emulate_media(color_scheme="light")
     tab.set_viewport_size({"width": 1280, "height": 900})
@@ -122,8 +122,8 @@ def test_a_picture_loads_with_its_target_marked_and_can_be_enlarged(opened, shop
 
 def test_route_diffs_and_snapshot_diffs_are_shown(opened, shop):
     page = opened(shop)
-    expect(card(page, "search").locator(".diff [data-tone=failed]")).to_have_text('-click button "Go"')
-    expect(card(page, "search").locator(".diff [data-tone=passed]")).to_have_text('+click button "Search"')
+    expect(card(page, "search").locator(".diff [data-color=failed]")).to_have_text('-click button "Go"')
+    expect(card(page, "search").locator(".diff [data-color=passed]")).to_have_text('+click button "Search"')
     for label in ("Approved", "This run", "Difference"):
         image = card(page, "receipt").get_by_role("img", name=label)
         image.scroll_into_view_if_needed()

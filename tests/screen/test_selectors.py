@@ -1,6 +1,6 @@
 import pytest
 
-from arbigent.screen.describing import company
+from arbigent.screen.describing import row_label
 from arbigent.screen.matching import find
 from arbigent.screen.selectors import counterpart, selector_for
 from arbigent.screen.wording import Wording
@@ -86,7 +86,7 @@ def test_a_records_number_gives_way_to_what_the_goal_calls_its_row(key, name, go
 )
 def test_a_control_with_no_name_is_known_by_its_own_label_or_its_rows_words(html, beside):
     screen = screen_of(html)
-    assert company(marked(screen), screen) == beside
+    assert row_label(marked(screen), screen) == beside
 
 
 def test_an_icon_is_known_by_the_class_that_says_which_it_is():

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from arbigent.core.errors import AppCrashed
-from arbigent.screen.pictures import MASK_COLOUR
+from arbigent.screen.screenshots import MASK_COLOUR
 from tests.studio.rig import TODOS, Refused, add_milk, number_of, routes_in
 from tests.support.devices.apps import NOTES
 from tests.support.devices.lab import adb_port, lab  # noqa: F401

@@ -49,6 +49,7 @@ def agent(folder, app):
         yield connection
 
 
+@pytest.mark.slow
 def test_an_agent_records_a_route_on_the_shop_and_it_replays(tmp_path):
     shop, env = copy_of_the_shop(tmp_path / "shop"), {"SHOP_PASSWORD": PASSWORD}
     shutil.rmtree(shop / "arbigent.routes/web/change-of-mind")

@@ -12,7 +12,7 @@ from tests.studio.rig import PASSWORD, TODOS, add_milk
 from tests.support.browser import SHOP, served
 from tests.support.command import arbigent, finish, started
 
-PATIENCE_MS = 90_000
+TIMEOUT_MS = 90_000
 MARKUP = '<img src=x onerror="throw 1">'
 
 
@@ -26,7 +26,7 @@ def chromium():
 def page(chromium):
     """A script error, or a request to any other address than the studio's, fails the test."""
     page, faults, asked = chromium.new_page(viewport={"width": 1366, "height": 768}, reduced_motion="reduce"), [], []
-    page.set_default_timeout(PATIENCE_MS)
+    page.set_default_timeout(TIMEOUT_MS)
     page.on("pageerror", lambda error: faults.append(error))
     page.on("request", lambda request: asked.append(request.url))
     yield page
@@ -49,7 +49,7 @@ def field(within, label):
 
 
 def shows(within, text):
-    expect(within).to_contain_text(text, timeout=PATIENCE_MS)
+    expect(within).to_contain_text(text, timeout=TIMEOUT_MS)
 
 
 def saved(page, folder):
@@ -99,8 +99,8 @@ def test_forms_show_diagnostics_as_one_types_and_add_reorder_tag_and_delete(page
     second = field(page, "Step 2")
     field(second, "Checks").press_sequentially("visible buton")
     shows(second, 'did you mean "button"')
-    expect(page.get_by_role("button", name="Run", exact=True)).to_be_disabled(timeout=PATIENCE_MS)
-    expect(field(second, "Checks")).to_be_focused(timeout=PATIENCE_MS)
+    expect(page.get_by_role("button", name="Run", exact=True)).to_be_disabled(timeout=TIMEOUT_MS)
+    expect(field(second, "Checks")).to_be_focused(timeout=TIMEOUT_MS)
     field(second, "Checks").fill("visible button")
     choose(page, second, "Step 2 menu", "Move up")
     field(second, "Goal").wait_for()
@@ -140,12 +140,12 @@ def test_settings_and_the_library_are_edited_and_a_conflict_loses_nothing(page, 
     assert project["reusableScenarios"] == [{"id": "sign-in", "steps": [{"goal": "Sign in"}]}]
 
     field(page, "Text of flows/new-flow.yaml").fill("mine")
-    expect(page).to_have_title(re.compile("^•"), timeout=PATIENCE_MS)
+    expect(page).to_have_title(re.compile("^•"), timeout=TIMEOUT_MS)
     (folder / "flows/new-flow.yaml").write_text("theirs")
     press(page, "Save")
     shows(page.get_by_role("dialog"), "has changed on disk")
     press(page, "Show my version")
-    expect(field(page, "Text of flows/new-flow.yaml")).to_have_value("mine", timeout=PATIENCE_MS)
+    expect(field(page, "Text of flows/new-flow.yaml")).to_have_value("mine", timeout=TIMEOUT_MS)
 
 
 def test_a_run_that_lacks_a_secret_asks_for_it(page, launch, app):

@@ -6,7 +6,7 @@ from arbigent.core.actions import OpenLink, Tap, TypeText
 from arbigent.core.clock import Clock
 from arbigent.core.secrets import Secrets
 from arbigent.screen.matching import find
-from arbigent.screen.watching import Watcher
+from arbigent.screen.waiter import Waiter
 from arbigent_dsl.language.parsing import parse_check, parse_selector
 from tests.support.browser import fresh_driver, shared_driver
 
@@ -15,8 +15,8 @@ class WebPage:
     def __init__(self, driver, site=None):
         self.driver = driver
         self.site = site
-        self._watcher = Watcher(driver, Clock(), Secrets(), patience=20)
-        self.perform = self._watcher.perform
+        self._waiter = Waiter(driver, Clock(), Secrets(), timeout=20)
+        self.perform = self._waiter.perform
 
     def show(self, html):
         self.open(self.site.page(html))
@@ -26,7 +26,7 @@ class WebPage:
 
     @property
     def screen(self):
-        return self._watcher.settled()
+        return self._waiter.settled()
 
     @property
     def title(self):
@@ -50,7 +50,7 @@ class WebPage:
         self.perform(TypeText(text, self.target(selector), **how))
 
     def expect(self, check):
-        self._watcher.expect([parse_check(check)])
+        self._waiter.expect([parse_check(check)])
 
     def run(self, script):
         """Change the page behind the driver's back."""
@@ -58,7 +58,7 @@ class WebPage:
         async def evaluate(host):
             return await (await host._opening.result().tab()).page.evaluate(script)
 
-        self._watcher.forget()
+        self._waiter.forget()
         return self.driver._call(evaluate)
 
 

@@ -5,7 +5,7 @@ from arbigent.agent.interception import Interceptors
 from arbigent.agent.mcp_tools import McpTools
 from arbigent.core.results import ActionResult, Attachment, Method, Usage
 from arbigent.models.contract import Model, Reply, Request
-from arbigent.screen.watching import Watcher
+from arbigent.screen.waiter import Waiter
 from arbigent_dsl.language.templates import Template, Variable
 from arbigent_dsl.project.settings import Settings
 
@@ -14,7 +14,7 @@ from arbigent_dsl.project.settings import Settings
 class StepContext:
     """What one step works with, and what it has to tell once it ends, however it ends."""
 
-    watcher: Watcher
+    waiter: Waiter
     model: Model
     require_model: Callable[[], None] = lambda: None
     """Raises `FatalFault` where no model can be asked, as without a key."""
@@ -42,10 +42,10 @@ class StepContext:
 
     def ask(self, request: Request) -> Reply:
         """The one way to the model, so that nothing reaches it uncounted or with a secret in it."""
-        reply = self.model.ask(self.watcher.secrets.redact_all(request))
+        reply = self.model.ask(self.waiter.secrets.redact_all(request))
         self.spent.append(reply.usage)
         self.last_api_call = reply.api_call
-        self.watcher.grow_stale()
+        self.waiter.grow_stale()
         return reply
 
     def report(self, action: ActionResult) -> None:
@@ -57,10 +57,10 @@ class StepContext:
 
     def for_model(self, text: Template) -> str:
         """With its variables filled in, but for secrets."""
-        return self.watcher.secrets.redact(text.render(self.values))
+        return self.waiter.secrets.redact(text.render(self.values))
 
     def secrets_in(self, text: Template) -> set[str]:
         """Those whose values it holds. A placeholder that came in as data, as by a capture, names nothing."""
         plain, shown = text.render(self.values), self.for_model(text)
-        written = {name: str(Variable(name)) for name in self.watcher.secrets.values}
+        written = {name: str(Variable(name)) for name in self.waiter.secrets.values}
         return {name for name, placeholder in written.items() if shown.count(placeholder) > plain.count(placeholder)}

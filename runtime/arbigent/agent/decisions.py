@@ -8,8 +8,8 @@ from typing import cast
 import msgspec
 
 from arbigent.agent.moves import KEYS, Move, Spot, Verb, spot_of
-from arbigent.agent.sight import Sight
 from arbigent.agent.tools import LONGEST_WAIT_MS, MOST_PRESSES
+from arbigent.agent.view import View
 from arbigent.core.actions import Direction, Key
 from arbigent.core.errors import ActionRefused, StepFailure
 from arbigent.models.contract import Tool, ToolCall
@@ -68,17 +68,17 @@ def arguments_of(call: ToolCall, tool: Tool) -> Arguments:
         raise ActionRefused(f"bad arguments for {call.name}: {error}") from None
 
 
-def decide(name: str, arguments: Arguments, sight: Sight, named: Collection[str]) -> Decision:
+def decide(name: str, arguments: Arguments, view: View, named: Collection[str]) -> Decision:
     """Raises `ActionRefused` with feedback for the model. `named` are the secrets that the goal names."""
-    element = _listed(arguments.element, sight)
+    element = _listed(arguments.element, view)
     count = min(max(arguments.count, 1), MOST_PRESSES)
     match name:
         case "input_text":
-            return _typing(arguments, element, sight, named)
+            return _typing(arguments, element, view, named)
         case "select_option":
-            return Decision(Move("select_option", _text(str(arguments.option), sight, named)), _usable(element, sight))
+            return Decision(Move("select_option", _text(str(arguments.option), view, named)), _usable(element, view))
         case "select_text":
-            return Decision(Move("select_text", _text(str(arguments.text), sight, named)), _usable(element, sight))
+            return Decision(Move("select_text", _text(str(arguments.text), view, named)), _usable(element, view))
         case "press_key" | "dpad":
             return Decision(Move("press_key", key=_key(arguments.key), times=count))
         case "scroll" | "swipe":
@@ -86,45 +86,45 @@ def decide(name: str, arguments: Arguments, sight: Sight, named: Collection[str]
         case "wait":
             return Decision(Move("wait", milliseconds=min(max(arguments.milliseconds, 0), LONGEST_WAIT_MS)))
         case "click_text":
-            return Decision(Move("click"), _usable(_with_text(str(arguments.text), sight), sight))
+            return Decision(Move("click"), _usable(_with_text(str(arguments.text), view), view))
         case "click_at":
-            element, at = _place(None, arguments.x, arguments.y, sight)
+            element, at = _place(None, arguments.x, arguments.y, view)
             is_control = element is not None and element.role in _WHOLE_CONTROLS and bool(element.name)
             return Decision(Move("click", at=None if is_control else at), element)
         case "drag":
-            element, at = _place(element, arguments.x, arguments.y, sight)
-            end, to_at = _place(_listed(arguments.to_element, sight), arguments.to_x, arguments.to_y, sight, element)
+            element, at = _place(element, arguments.x, arguments.y, view)
+            end, to_at = _place(_listed(arguments.to_element, view), arguments.to_x, arguments.to_y, view, element)
             return Decision(Move("drag", at=at, to_at=to_at), element, end)
-    return Decision(Move(cast(Verb, name)), _usable(element, sight), popup=arguments.popup, count=count)
+    return Decision(Move(cast(Verb, name)), _usable(element, view), popup=arguments.popup, count=count)
 
 
-def _listed(number: int | None, sight: Sight) -> Element | None:
-    element = None if number is None else sight.listing.element(number)
+def _listed(number: int | None, view: View) -> Element | None:
+    element = None if number is None else view.listing.element(number)
     if number is not None and element is None:
-        raise ActionRefused(f"there is no element {number}; the list ends at {len(sight.listing.elements)}")
+        raise ActionRefused(f"there is no element {number}; the list ends at {len(view.listing.elements)}")
     return element
 
 
-def _usable(element: Element | None, sight: Sight) -> Element | None:
+def _usable(element: Element | None, view: View) -> Element | None:
     if element and not element.facts.enabled:
-        raise ActionRefused(f"{describe(element, sight.screen)} cannot be used yet")
+        raise ActionRefused(f"{describe(element, view.screen)} cannot be used yet")
     if element and element.facts.covered:
-        raise ActionRefused(f"{describe(element, sight.screen)}: deal with what lies over it first")
+        raise ActionRefused(f"{describe(element, view.screen)}: deal with what lies over it first")
     return element
 
 
-def _typing(arguments: Arguments, element: Element | None, sight: Sight, named: Collection[str]) -> Decision:
-    focused = sight.screen.focused
-    element = _usable(element, sight) or (focused if focused and focused.facts.editable else None)
-    text = _text(str(arguments.text), sight, named)
+def _typing(arguments: Arguments, element: Element | None, view: View, named: Collection[str]) -> Decision:
+    focused = view.screen.focused
+    element = _usable(element, view) or (focused if focused and focused.facts.editable else None)
+    text = _text(str(arguments.text), view, named)
     return Decision(Move("input_text", text, clear=arguments.clear, submit=arguments.submit), element)
 
 
-def _text(text: str, sight: Sight, named: Collection[str]) -> Template:
+def _text(text: str, view: View, named: Collection[str]) -> Template:
     """Only the placeholders of secrets mean anything, and only those that the goal names are typed."""
     if len(text) > _LONGEST_TEXT:
         raise ActionRefused(f"the text is longer than {_LONGEST_TEXT} characters")
-    placeholders = {str(Variable(name)): Variable(name) for name in sight.screen.secrets.values}
+    placeholders = {str(Variable(name)): Variable(name) for name in view.screen.secrets.values}
     if unnamed := [written for written, one in placeholders.items() if written in text and one.name not in named]:
         raise ActionRefused(f"the goal does not name {unnamed[0]}, so it may not be typed")
     pieces = re.split(f"({'|'.join(map(re.escape, placeholders))})", text) if placeholders else [text]
@@ -141,12 +141,12 @@ def _key(written: str) -> str:
     return next(name for name, known in KEYS.items() if known is key)
 
 
-def _with_text(written: str, sight: Sight) -> Element:
+def _with_text(written: str, view: View) -> Element:
     numbered = re.fullmatch(r"(.*)\[(\d{1,4})\]", written, re.DOTALL)
     source, index = (numbered[1], int(numbered[2])) if numbered else (written, 0)
     for pattern in (f"^(?:{source})$", source):
         try:
-            matching = find(Selector(text=Pattern(Template.of(pattern))), sight.screen)
+            matching = find(Selector(text=Pattern(Template.of(pattern))), view.screen)
         except StepFailure as unusable:
             raise ActionRefused(unusable.message) from None
         found = [one for one in matching if not one.facts.obscured]
@@ -158,23 +158,23 @@ def _with_text(written: str, sight: Sight) -> Element:
 
 
 def _place(
-    element: Element | None, x: float | None, y: float | None, sight: Sight, carried: Element | None = None
+    element: Element | None, x: float | None, y: float | None, view: View, carried: Element | None = None
 ) -> tuple[Element | None, Spot | None]:
     """A pixel is kept as a place within the smallest thing around it, which a route can find again."""
     if x is None or y is None:
         if element is None:
             raise ActionRefused("give an element, or both coordinates, for each end")
         return element, None
-    if not (0 <= x < sight.size[0] and 0 <= y < sight.size[1]):
-        raise ActionRefused(f"{x:g},{y:g} is outside the picture, which is {sight.size[0]}x{sight.size[1]}")
-    point = sight.point(x, y)
+    if not (0 <= x < view.size[0] and 0 <= y < view.size[1]):
+        raise ActionRefused(f"{x:g},{y:g} is outside the picture, which is {view.size[0]}x{view.size[1]}")
+    point = view.point(x, y)
     around = [
         one
-        for one in sight.screen.elements
+        for one in view.screen.elements
         if one.bounds.holds(point)
         and one is not carried
-        and (one.facts.actionable or one.facts.ids or one.speaks)
+        and (one.facts.actionable or one.facts.ids or one.shows_text)
         and not (one.facts.covered or one.facts.obscured or one.facts.scrolled_away)
     ]
     smallest = min(reversed(around), key=lambda one: one.bounds.area, default=None)
-    return smallest, spot_of(point, smallest.bounds if smallest else sight.screen.tree.viewport)
+    return smallest, spot_of(point, smallest.bounds if smallest else view.screen.tree.viewport)

@@ -1,7 +1,7 @@
 """A move and what came of it, in words for the model's later steps. Those no longer show the screen that it was on."""
 
 from arbigent.agent.moves import Move
-from arbigent.screen.describing import company, describe, needs_company
+from arbigent.screen.describing import describe, needs_row_label, row_label
 from arbigent.screen.model import Element, Screen
 from arbigent.screen.selectors import counterpart
 from arbigent.screen.text import fold, quote
@@ -14,7 +14,7 @@ def name_target(element: Element, screen: Screen) -> str:
     words = [describe(element, screen, states=False)]
     if not element.name and element.facts.classes:
         words.append(f"({screen.show(element.facts.classes[0][1:], 40)})")
-    if not element.facts.ids and needs_company(element, screen) and (beside := company(element, screen)):
+    if not element.facts.ids and needs_row_label(element, screen) and (beside := row_label(element, screen)):
         words.append(f"by {quote(screen.show(beside, 40))}")
     return " ".join(words)
 
@@ -68,8 +68,8 @@ def _refilled(before: Screen, after: Screen, target: Element | None) -> list[str
 
 
 def _new_texts(before: Screen, after: Screen, heading: str = "New") -> str:
-    known = {text.name for text in before.speakers}
-    new = list(dict.fromkeys(text.name for text in after.speakers if text.name not in known))
+    known = {text.name for text in before.text_elements}
+    new = list(dict.fromkeys(text.name for text in after.text_elements if text.name not in known))
     shown = ", ".join(quote(after.show(text, 60)) for text in new[:_MOST_NAMED])
     more = f" and {len(new) - _MOST_NAMED} more" if len(new) > _MOST_NAMED else ""
     return f"{heading}: {shown}{more}." if new else ""

@@ -9,7 +9,7 @@ import msgspec
 
 from arbigent.agent.context import StepContext
 from arbigent.agent.interception import Verdict, intercept
-from arbigent.agent.sight import Sight, look
+from arbigent.agent.view import View, look
 from arbigent.core.errors import StepFailure, UsageError
 from arbigent.core.results import ActionResult, Method, Status, Usage
 from arbigent.models.contract import Picture, Request, Tool
@@ -71,7 +71,7 @@ class Judged:
     """Verdicts, with the screen that their evidence points into."""
 
     verdicts: Sequence[Verdict]
-    sight: Sight
+    view: View
 
 
 def about_goal(goal: str) -> str:
@@ -82,21 +82,21 @@ def judge(
     statements: Sequence[tuple[str, int]],
     context: StepContext,
     options: AiOptions,
-    earlier: Sequence[Sight] = (),
-    seen: Sight | None = None,
+    earlier: Sequence[View] = (),
+    seen: View | None = None,
 ) -> Judged:
     """Each statement comes with the score that it requires. All go in one request, on `seen` or else a fresh look."""
-    sight, started, calls = seen or look(context.watcher, options, exact=True), time.time(), len(context.spent)
+    view, started, calls = seen or look(context.waiter, options, exact=True), time.time(), len(context.spent)
 
     def ask(texts: Sequence[str]) -> Sequence[Verdict]:
         numbered = "\n".join(f"{number}. {text}" for number, text in enumerate(texts, 1))
         parts: list[str | Picture] = [f"<statements>\n{numbered}\n</statements>"]
         for before in earlier:
             parts += ["An earlier screen:", before.picture(options, marked=False)]
-        parts += [f"The screen now:\n{sight.text}", picture]
+        parts += [f"The screen now:\n{view.text}", picture]
         return _asked(context, _VERDICT, parts, options, lambda given: _verdicts(given.get("results"), len(texts)))
 
-    picture = sight.picture(options, marked=False)
+    picture = view.picture(options, marked=False)
     texts: Sequence[str] = [text for text, _ in statements]
     given = intercept(context.interceptors.assertion, texts, ask)
     if not (isinstance(given, Sequence) and [type(one) for one in given] == [Verdict] * len(statements)):
@@ -125,7 +125,7 @@ def judge(
         )
         # The first statement bears the time and the cost of them all.
         seconds, usage = 0, Usage()
-    return Judged(verdicts, sight)
+    return Judged(verdicts, view)
 
 
 class ModelEyes:
@@ -136,19 +136,19 @@ class ModelEyes:
 
     def judge(self, statement: str) -> tuple[bool, str]:
         context = self._current()
-        context.watcher.forget()
+        context.waiter.forget()
         verdict = judge([(statement, GOAL_SCORE)], context, context.settings.ai_options).verdicts[0]
         return verdict.holds, verdict.reason
 
     def extract(self, query: str) -> str:
         context = self._current()
-        context.watcher.forget()
+        context.waiter.forget()
         options = context.settings.ai_options
-        sight = look(context.watcher, options)
+        view = look(context.waiter, options)
         parts: list[str | Picture] = [
             f"Read this from the screen: {query}",
-            sight.text,
-            sight.picture(options, marked=False),
+            view.text,
+            view.picture(options, marked=False),
         ]
         return _asked(context, _ANSWER, parts, options, lambda given: msgspec.convert(given.get("text"), str))
 

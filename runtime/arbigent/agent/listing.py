@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from arbigent.screen.describing import company, needs_company
+from arbigent.screen.describing import needs_row_label, row_label
 from arbigent.screen.model import Element, Screen
-from arbigent.screen.pictures import scaled
+from arbigent.screen.screenshots import scaled
 from arbigent.screen.text import fold, quote, tidy
 
 MOST_LINES = 150
@@ -57,7 +57,7 @@ def _worth_listing(screen: Screen) -> list[Element]:
         elif control and control.holds(element) and _repeats(element, control):
             continue
         scrolls = facts.scrollable and element.parent is not None
-        if facts.actionable or element.speaks or facts.focused or facts.value or scrolls or element.role in _ALWAYS:
+        if facts.actionable or element.shows_text or facts.focused or facts.value or scrolls or element.role in _ALWAYS:
             worth.append(element)
     # A field's caption says nothing that the field's own line does not.
     return [
@@ -122,9 +122,9 @@ def _line(element: Element, screen: Screen, picture_width: int) -> str:
 
 
 def _whereabouts(element: Element, screen: Screen, picture_width: int) -> list[str]:
-    if not needs_company(element, screen):
+    if not needs_row_label(element, screen):
         return []
-    beside = company(element, screen)
+    beside = row_label(element, screen)
     words = [f"by={quote(screen.show(beside, 40))}"] if beside else []
     if not element.name and element.in_view:
         box = scaled(element.bounds, screen.tree.viewport, picture_width)

@@ -13,8 +13,8 @@ from arbigent.agent.interception import Turn, intercept
 from arbigent.agent.moves import Aim, make
 from arbigent.agent.progress import Progress
 from arbigent.agent.prompt import step_request
-from arbigent.agent.sight import Sight, look
 from arbigent.agent.tools import tools_for
+from arbigent.agent.view import View, look
 from arbigent.core.errors import ActionRefused, StepFailure, TargetMoved, UsageError
 from arbigent.core.results import ActionResult, Method, Status
 from arbigent.models.contract import Reply, Tool
@@ -84,7 +84,7 @@ class Agent:
         node, context = self.node, self.context
         self._goal = context.for_model(node.goal)
         self._claims = Claims(node, context, self.expect)
-        self._tools = {tool.name: tool for tool in tools_for(node, context.watcher.driver.platform)}
+        self._tools = {tool.name: tool for tool in tools_for(node, context.waiter.driver.platform)}
         if node.mcp_servers and context.mcp:
             self._outside_tools = context.mcp.tools(node.mcp_servers, self._tools)
         self.node = replace(node, max_step=node.max_step + len(self.history))
@@ -100,14 +100,14 @@ class Agent:
 
     def _take_step(self, turn: Turn) -> None:
         context, started = self.context, time.time()
-        sight = look(context.watcher, self.node.ai_options, sought=self._sought)
-        picture = sight.picture(self.node.ai_options, marked=True)
-        self._claims.saw(sight)
+        view = look(context.waiter, self.node.ai_options, sought=self._sought)
+        picture = view.picture(self.node.ai_options, marked=True)
+        self._claims.saw(view)
         request = step_request(
             self.node,
             turn.goal,
             history=self.history,
-            sight=sight,
+            view=view,
             picture=picture,
             tools=(*self._tools.values(), *self._outside_tools),
             settings=context.settings.prompt,
@@ -118,7 +118,7 @@ class Agent:
         note = _note_of(reply)
         step, reported = _Step(), len(context.actions)
         try:
-            self._follow(reply, sight, step)
+            self._follow(reply, view, step)
         except ActionRefused as refusal:
             step.status, step.feedback = Status.FAILED, f"Not done: {refusal.message}. {refusal.found}".strip()
         except BaseException:
@@ -132,9 +132,9 @@ class Agent:
                 seconds=time.time() - started,
                 method=Method.MODEL,
                 note=note,
-                feedback=clip(context.watcher.secrets.redact(step.feedback), 1000),
+                feedback=clip(context.waiter.secrets.redact(step.feedback), 1000),
                 screenshot=context.keep(f"screenshots/step.{picture.extension}", picture.data),
-                target=sight.box(step.element) if step.element and step.element.in_view else None,
+                target=view.box(step.element) if step.element and step.element.in_view else None,
                 api_call=reply.api_call,
                 usage=reply.usage,
             )
@@ -143,39 +143,39 @@ class Agent:
             context.actions.insert(reported, context.actions.pop())
         if step.ending:
             raise step.ending
-        warning = "" if self._proven else self._warning(reply, sight, step)
+        warning = "" if self._proven else self._warning(reply, view, step)
         self.history.append(" ".join(filter(None, [f"{step.summary}.", note and f"({note})", step.feedback, warning])))
 
-    def _warning(self, reply: Reply, sight: Sight, step: _Step) -> str:
+    def _warning(self, reply: Reply, view: View, step: _Step) -> str:
         if reply.call and reply.call.name == "wait":
             return ""
         call = reply.call and (reply.call.name, {**reply.call.arguments, "note": ""})
-        attempt = (call, step.result, crc32(repr(sight.screen.layout).encode()), crc32(sight.image.reduce(4).tobytes()))
+        attempt = (call, step.result, crc32(repr(view.screen.layout).encode()), crc32(view.image.reduce(4).tobytes()))
         try:
             return self._progress.note(attempt, got_somewhere=step.got_somewhere, last_feedback=step.feedback)
         except StepFailure as stuck:
             silent = None if reply.call else _no_tool_call(reply)
             raise self._claims.last_rejection or silent or stuck from None
 
-    def _follow(self, reply: Reply, sight: Sight, step: _Step) -> None:
+    def _follow(self, reply: Reply, view: View, step: _Step) -> None:
         call = reply.call
         if call is None:
             raise ActionRefused(reply.problem.rstrip(".") or "answer with a tool call")
         step.summary = clip(tidy(call.name), 64).replace("_", " ")
         if self.context.mcp and any(tool.name == call.name for tool in self._outside_tools):
             self._used_outside_tools = step.got_somewhere = True
-            step.result = self.context.mcp.call(call.name, call.arguments, self.context.watcher.secrets.redact)
+            step.result = self.context.mcp.call(call.name, call.arguments, self.context.waiter.secrets.redact)
             step.feedback = f"It returned {quote(step.result)}"
-            self.context.watcher.forget()
+            self.context.waiter.forget()
         elif call.name not in self._tools:
             raise ActionRefused("there is no such tool")
         elif call.name in NOT_MOVES:
-            self._consider(call.name, arguments_of(call, self._tools[call.name]), sight, step)
+            self._consider(call.name, arguments_of(call, self._tools[call.name]), view, step)
         else:
             named = self.context.secrets_in(self.node.goal) | self.context.also_named
-            self._act(decide(call.name, arguments_of(call, self._tools[call.name]), sight, named), sight, step)
+            self._act(decide(call.name, arguments_of(call, self._tools[call.name]), view, named), view, step)
 
-    def _consider(self, name: str, arguments: Arguments, sight: Sight, step: _Step) -> None:
+    def _consider(self, name: str, arguments: Arguments, view: View, step: _Step) -> None:
         if name == "search":
             self._sought = str(arguments.text)
             step.summary, step.got_somewhere = f"search for {quote(clip(self._sought, 80))}", True
@@ -183,16 +183,16 @@ class Agent:
             step.status, step.feedback = Status.FAILED, clip(tidy(arguments.reason), 600)
             step.ending = self._claims.given_up(step.feedback)
         else:
-            cited = [element for number in arguments.evidence if (element := sight.listing.element(number))]
-            self._proven = self._claims.test(cited, sight)
+            cited = [element for number in arguments.evidence if (element := view.listing.element(number))]
+            self._proven = self._claims.test(cited, view)
             if rejection := self._claims.last_rejection:
                 step.status = Status.FAILED
                 step.feedback = tidy(
                     f"Rejected: {rejection.message}. Needed: {rejection.expected}. Found: {rejection.found}"
                 )
 
-    def _act(self, decision: Decision, sight: Sight, step: _Step) -> None:
-        move, seen = decision.move, sight.screen
+    def _act(self, decision: Decision, view: View, step: _Step) -> None:
+        move, seen = decision.move, view.screen
         names = [name_target(one, seen) if one else "" for one in (decision.element, decision.destination)]
         step.summary, step.element = move.summary(*names), decision.element
         taken = self._repeat(decision, seen)
@@ -202,7 +202,7 @@ class Agent:
         step.got_somewhere = after.layout != seen.layout or taken[-1].caused_work
         if not step.got_somewhere and (move.at is not None or seen.empty):
             # What the list lacks can change only in the picture.
-            step.got_somewhere = look(self.context.watcher, self.node.ai_options).image != sight.image
+            step.got_somewhere = look(self.context.waiter, self.node.ai_options).image != view.image
         typed = move.text.render(self.context.values)
         step.feedback = step.result = outcome(move, typed, taken[0].decision.element, taken[0].before, after)
 
@@ -223,17 +223,17 @@ class Agent:
         return taken
 
     def _make(self, decision: Decision, seen: Screen, tries: int = _TRIES) -> Taken:
-        watcher = self.context.watcher
+        waiter = self.context.waiter
         aim = self._aim(decision, seen)
         try:
-            make(decision.move, aim, watcher, self.context.values)
+            make(decision.move, aim, waiter, self.context.values)
         except TargetMoved:
             # The press was held back. Some targets shift as the pointer arrives, and then stay.
             if tries == 1 or self.node.tv:
                 raise
             return self._make(decision, seen, tries - 1)
         aimed = replace(decision, element=aim.element, destination=aim.destination)
-        return Taken(aimed, aim.screen, watcher.after_reaction(), watcher.saw_work)
+        return Taken(aimed, aim.screen, waiter.after_reaction(), waiter.saw_work)
 
     def _aim(self, decision: Decision, seen: Screen) -> Aim:
         """The screen may have moved on while the model thought."""
@@ -242,7 +242,7 @@ class Agent:
             return Aim(seen, None, destination)
         if self.node.tv and decision.move.at is None:
             return Aim(seen, element, find_again=lambda screen: counterpart(element, seen, screen))
-        now = self.context.watcher.settled()
+        now = self.context.waiter.settled()
         found = [one and counterpart(one, seen, now) for one in (element, destination)]
         if found[0] is None or (destination and found[1] is None):
             raise TargetMoved("the screen changed, and that element is gone")

@@ -11,7 +11,7 @@ from arbigent.core.errors import ActionRefused
 from arbigent.core.geometry import Point, Rect
 from arbigent.screen.model import Element, Screen
 from arbigent.screen.text import quote
-from arbigent.screen.watching import Watcher
+from arbigent.screen.waiter import Waiter
 from arbigent_dsl.language.templates import Template
 
 Verb = Literal[
@@ -89,23 +89,23 @@ class Aim:
     """Given on a TV, where the focus must travel to the element and the screen changes on the way."""
 
 
-def make(move: Move, aim: Aim, watcher: Watcher, values: Mapping[str, str]) -> None:
+def make(move: Move, aim: Aim, waiter: Waiter, values: Mapping[str, str]) -> None:
     """Perform a move. Raises `TargetMoved` if its element changed before anything was done."""
     if aim.find_again and aim.element:
-        move_focus(aim.find_again, watcher)
+        move_focus(aim.find_again, waiter)
         aim = Aim(aim.screen)
         if move.verb != "input_text":
             if move.verb == "click":
-                watcher.perform(actions.PressKey(Key.CENTER))
+                waiter.perform(actions.PressKey(Key.CENTER))
             return
     if move.verb == "wait":
-        watcher.clock.sleep(move.milliseconds / 1000)
-        watcher.forget()
+        waiter.clock.sleep(move.milliseconds / 1000)
+        waiter.forget()
         return
     for _ in range(move.times):
-        watcher.perform(_action(move, aim, values))
+        waiter.perform(_action(move, aim, values))
     if move.submit:
-        watcher.perform(actions.PressKey(Key.ENTER))
+        waiter.perform(actions.PressKey(Key.ENTER))
 
 
 def spot_of(point: Point, area: Rect) -> Spot:

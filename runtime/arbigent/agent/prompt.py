@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from arbigent.agent.sight import Sight
+from arbigent.agent.view import View
 from arbigent.models.contract import Picture, Request, Tool
 from arbigent.screen.describing import describe
 from arbigent.screen.text import quote
@@ -39,7 +39,7 @@ def step_request(
     goal: str,
     *,
     history: Sequence[str],
-    sight: Sight,
+    view: View,
     picture: Picture,
     tools: tuple[Tool, ...],
     settings: PromptSettings,
@@ -51,13 +51,13 @@ def step_request(
         "CURRENT_STEP": str(len(history) + 1),
         "MAX_STEP": str(node.max_step),
         "STEPS": _steps(history, node.ai_options.historical_step_limit),
-        "UI_ELEMENTS": sight.text,
-        "FOCUSED_TREE": _focus(sight) if node.tv else "",
-        "AI_HINTS": _hints(sight),
+        "UI_ELEMENTS": view.text,
+        "FOCUSED_TREE": _focus(view) if node.tv else "",
+        "AI_HINTS": _hints(view),
     }
     template = node.user_prompt_template or settings.user_prompt_template
     texts = [_filled(template, fields)] if template else _standard(fields)
-    size = f"The picture is {sight.size[0]}x{sight.size[1]} pixels."
+    size = f"The picture is {view.size[0]}x{view.size[1]} pixels."
     return Request(
         system="\n\n".join([*rules, _UNTRUSTED, *settings.additional_system_prompts]),
         parts=(*texts[:-1], f"{texts[-1]}\n{size}", picture),
@@ -89,16 +89,16 @@ def _steps(history: Sequence[str], limit: int | None) -> str:
     return "\n".join(earlier + lines).replace("</", "<\\/") or "(none yet)"
 
 
-def _focus(sight: Sight) -> str:
-    focused = sight.screen.focused
+def _focus(view: View) -> str:
+    focused = view.screen.focused
     if focused is None:
         return "Nothing has the focus."
-    listed = sight.listing.elements
+    listed = view.listing.elements
     number = f"[{listed.index(focused) + 1}] " if focused in listed else ""
-    element = describe(focused, sight.screen).replace("</", "<\\/")
+    element = describe(focused, view.screen).replace("</", "<\\/")
     return f"The focus is on <focus>{number}{element}</focus>."
 
 
-def _hints(sight: Sight) -> str:
-    hints = [quote(sight.screen.show(hint, 300)).replace("</", "<\\/") for hint in sight.screen.hints[:_MOST_HINTS]]
+def _hints(view: View) -> str:
+    hints = [quote(view.screen.show(hint, 300)).replace("</", "<\\/") for hint in view.screen.hints[:_MOST_HINTS]]
     return "\n".join(["<hints>", *hints, "</hints>"]) if hints else ""

@@ -7,7 +7,7 @@ from arbigent.core.errors import ActionRefused
 from arbigent.core.geometry import Rect
 from arbigent.screen.describing import describe
 from arbigent.screen.model import Element, Screen
-from arbigent.screen.watching import Watcher
+from arbigent.screen.waiter import Waiter
 
 _MOST_PRESSES = 80
 _OPPOSITE = {Key.UP: Key.DOWN, Key.DOWN: Key.UP, Key.LEFT: Key.RIGHT, Key.RIGHT: Key.LEFT}
@@ -17,10 +17,10 @@ class DeadEnd(ActionRefused):
     """No presses bring the focus to the element."""
 
 
-def move_focus(locate: Callable[[Screen], Element | None], watcher: Watcher) -> None:
+def move_focus(locate: Callable[[Screen], Element | None], waiter: Waiter) -> None:
     """Press towards the element, and round what is in the way. No key is tried twice from one place."""
     tried: set[tuple[object, Key]] = set()
-    screen, key = watcher.settled(), Key.DOWN
+    screen, key = waiter.settled(), Key.DOWN
     for _ in range(_MOST_PRESSES):
         target, focused = locate(screen), screen.focused
         if target and focused and has_focus(target, screen):
@@ -33,8 +33,8 @@ def move_focus(locate: Callable[[Screen], Element | None], watcher: Watcher) -> 
             break
         key = untried[0]
         tried.add((place, key))
-        watcher.perform(PressKey(key))
-        screen = watcher.settled()
+        waiter.perform(PressKey(key))
+        screen = waiter.settled()
     stuck = f"it stops on {describe(screen.focused, screen)}" if screen.focused else "nothing takes the focus"
     raise DeadEnd("the D-pad cannot bring the focus to that element", found=stuck)
 

@@ -19,7 +19,7 @@ from arbigent.engine.selection import select_scenarios
 from arbigent.engine.tasks import TASK, TASK_ROUTES, Goal, project_of_goals
 from arbigent.models.contract import Model
 from arbigent.models.options import ModelOptions
-from arbigent.routes.modes import RoutesMode
+from arbigent.replay.modes import RoutesMode
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.project.settings import MaestroEngine
 

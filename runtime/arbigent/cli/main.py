@@ -32,7 +32,7 @@ COMMANDS = {
     "generate": "Turn written test cases into scenarios.",
     "merge": "Join the results of shards.",
     "devices": "List devices and their state.",
-    "doctor": "Check this machine, and say how to mend it.",
+    "doctor": "Check this machine, and say how to fix it.",
     "install-browser": "Install Chromium, unless there is a browser already.",
     "studio": "Edit and run scenarios in a local web page.",
     "mcp": "Serve a coding agent over MCP.",

@@ -11,7 +11,7 @@ from arbigent.cli.flags import Flag, flag_group, switch
 from arbigent.cli.model_flags import model_flags
 from arbigent.cli.values import Duration, Location, Variables
 from arbigent.engine.options import RunOptions
-from arbigent.routes.modes import RoutesMode
+from arbigent.replay.modes import RoutesMode
 from arbigent_dsl.project.settings import MaestroEngine
 
 _DEFAULTS = RunOptions()

@@ -57,15 +57,15 @@ def cancelled_by_signals(
                 show_error("the run did not stop in time, so its reports may be incomplete")
             os._exit(cancellation.exit_code)
 
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
+    waiter = threading.Thread(target=watch, daemon=True)
+    waiter.start()
     earlier = {number: signal.signal(number, lambda number, _: received.put(number)) for number in _signals()}
     try:
         yield cancellation
     finally:
         ended.set()
         received.put(None)
-        watcher.join()
+        waiter.join()
         for number, handler in earlier.items():
             signal.signal(number, handler)
 

@@ -24,7 +24,7 @@ class EnvironmentFault(ArbigentError):
 
 
 class FatalFault(EnvironmentFault):
-    """A fault that no retry can mend, such as a missing browser, a bad key or a lost device. It ends the run."""
+    """A fault that no retry can fix, such as a missing browser, a bad key or a lost device. It ends the run."""
 
 
 class StepFailure(ArbigentError):

@@ -14,9 +14,9 @@ from arbigent.engine.outcomes import Trouble, problem_of, status_of
 from arbigent.engine.step_runner import StepRunner
 from arbigent.engine.supervised_driver import SupervisedDriver
 from arbigent.engine.variables import Variables
-from arbigent.engine.workplace import Worker
-from arbigent.routes.store import ScenarioRoutes
-from arbigent.screen.watching import Watcher
+from arbigent.engine.worker import Worker
+from arbigent.replay.store import ScenarioRoutes
+from arbigent.screen.waiter import Waiter
 from arbigent_dsl.plan.nodes import DeviceNode, MaestroNode, Node
 from arbigent_dsl.plan.variables import needed
 
@@ -42,12 +42,12 @@ class Attempt:
 
     def run(self, number: int, most: int) -> AttemptResult:
         started, began = time.time(), time.monotonic()
-        self._shared.outlet.follow(self._worker, self._variables)
+        self._shared.sink.follow(self._worker, self._variables)
         driver = None
         with self._noting_trouble():
             driver = self._worker.driver()
             self._device = driver.name
-        self._shared.outlet.emit(AttemptStarted(self._scenario, number, most, self._device))
+        self._shared.sink.emit(AttemptStarted(self._scenario, number, most, self._device))
         if driver:
             with self._noting_trouble():
                 self._run_on(driver)
@@ -69,7 +69,7 @@ class Attempt:
             attachments=tuple(self._attachments),
         )
         result = self._variables.secrets.redact_all(result)
-        self._shared.outlet.emit(AttemptFinished(self._scenario, result))
+        self._shared.sink.emit(AttemptFinished(self._scenario, result))
         return result
 
     def _tested_anything(self) -> bool:
@@ -93,7 +93,7 @@ class Attempt:
         driver.begin_attempt(trace=trace)
         on_crash = self._note_crash if any(each.allow_crash for each in self._chain) else None
         supervised = SupervisedDriver(driver, extensions.interceptors.action, on_crash)
-        watcher = Watcher(supervised, clock, self._variables.secrets, self._plan.settings.timeout_ms / 1000)
+        waiter = Waiter(supervised, clock, self._variables.secrets, self._plan.settings.timeout_ms / 1000)
         own_limit = self._chain[-1].timeout_ms
         limit = own_limit / 1000 if own_limit else self._options.scenario_timeout_s
         with self._noting_trouble(), clock.limit(limit, f"the scenario did not end within {limit or 0:g} s"):
@@ -101,11 +101,11 @@ class Attempt:
             for hook in extensions.set_up:
                 hook(self._scenario, driver)
             if driver.base_url and not self._opens_a_page(nodes):
-                watcher.perform(OpenLink(driver.base_url))
-            if self._steps.run_all(nodes, watcher):
-                self._attachments.append(self._steps.picture(watcher, "end"))
+                waiter.perform(OpenLink(driver.base_url))
+            if self._steps.run_all(nodes, waiter):
+                self._attachments.append(self._steps.picture(waiter, "end"))
         with clock.cleaning_up(self._options.grace_s * _SHARE_OF_GRACE - clock.since_cancel()):
-            self._clean_up(watcher, driver)
+            self._clean_up(waiter, driver)
             # A device that has broken by now tells nothing more about the app.
             with suppress(Exception, Interrupted):
                 if trace:
@@ -126,16 +126,16 @@ class Attempt:
             if holds_a_secret(file, self._variables.secrets):
                 self._steps.log("info", "No trace is kept: it holds a secret.")
             else:
-                path = self._shared.outlet.keep("traces/trace.zip", file.read_bytes())
+                path = self._shared.sink.keep("traces/trace.zip", file.read_bytes())
                 self._attachments.append(Attachment("trace", path))
 
-    def _clean_up(self, watcher: Watcher, driver: Driver) -> None:
+    def _clean_up(self, waiter: Waiter, driver: Driver) -> None:
         for each in reversed(self._chain):
-            self._steps.run_all([self._plan.nodes[node] for node in each.cleanup], watcher, cleanup=True)
+            self._steps.run_all([self._plan.nodes[node] for node in each.cleanup], waiter, cleanup=True)
         if any(each.cleanup for each in self._chain) and not self.troubles:
             # Only a read tells of a crash, and none need have followed the last action.
             with self._noting_trouble():
-                watcher.read()
+                waiter.read()
         for hook in self._shared.extensions.clean_up:
             with self._noting_trouble():
                 hook(self._scenario, driver)

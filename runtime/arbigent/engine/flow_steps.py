@@ -11,9 +11,9 @@ from arbigent.core.events import Log
 from arbigent.core.results import Status
 from arbigent.engine.steps import Skipped
 from arbigent.engine.variables import Variables
-from arbigent.engine.workplace import Shared
+from arbigent.engine.worker import Shared
 from arbigent.maestro.contract import FlowCall, FlowContext, FlowResult
-from arbigent.screen.pictures import screenshot
+from arbigent.screen.screenshots import screenshot
 from arbigent_dsl.plan.nodes import MaestroNode, Node
 from arbigent_dsl.plan.variables import reads
 
@@ -49,7 +49,7 @@ class FlowSteps:
             self._awaited.clear()
             raise
         finally:
-            context.watcher.forget()
+            context.waiter.forget()
             if not self._awaited:
                 self._end_batch()
         self._variables.capture(result.captured)
@@ -57,7 +57,7 @@ class FlowSteps:
             raise Skipped("every command of the flow was skipped")
 
     def _start(self, nodes: Sequence[MaestroNode]) -> None:
-        shared, variables, watcher = self._shared, self._variables, self._current().watcher
+        shared, variables, waiter = self._shared, self._variables, self._current().waiter
         assert shared.flows is not None
         # Every flow can read these, on either engine.
         variables.hide({name: value for name, value in os.environ.items() if name.startswith("MAESTRO_")})
@@ -66,17 +66,17 @@ class FlowSteps:
             env = {name: text.render(variables.values) for name, text in node.env.items()}
             variables.hide(env)
             calls.append(FlowCall(flow=node.flow, env=variables.values | env, captures=node.captures))
-        watcher.secrets = variables.secrets
-        watcher.forget()
+        waiter.secrets = variables.secrets
+        waiter.forget()
         context = FlowContext(
             library=shared.prepared.plan.flows,
-            driver=watcher.driver,
-            clock=watcher.clock,
+            driver=waiter.driver,
+            clock=waiter.clock,
             secrets=variables.secrets,
             log=self._log,
             project_folder=shared.prepared.folder,
-            keep=lambda name, content: shared.outlet.keep(f"maestro/{name}", content),
-            screenshot=lambda: screenshot(watcher.driver, watcher.read()),
+            keep=lambda name, content: shared.sink.keep(f"maestro/{name}", content),
+            screenshot=lambda: screenshot(waiter.driver, waiter.read()),
             eyes=ModelEyes(self._current),
             on_command=lambda command: self._current().report(command),
         )

@@ -5,7 +5,7 @@ from typing import Literal
 
 from arbigent.drivers.options import DeviceOptions
 from arbigent.models.options import ModelOptions
-from arbigent.routes.modes import RoutesMode
+from arbigent.replay.modes import RoutesMode
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.project.settings import MaestroEngine
 

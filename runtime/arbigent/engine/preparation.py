@@ -12,9 +12,9 @@ from arbigent.drivers.registry import installed_opener
 from arbigent.engine.options import RunOptions
 from arbigent.engine.variables import Variables, given_values
 from arbigent.maestro.contract import FlowRunner
-from arbigent.routes.inventory import Entry, inventory
-from arbigent.routes.places import routes_folder
-from arbigent.routes.store import RouteStore
+from arbigent.replay.inventory import Entry, inventory
+from arbigent.replay.paths import routes_folder
+from arbigent.replay.store import RouteStore
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.plan.nodes import MaestroNode, Node

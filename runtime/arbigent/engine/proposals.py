@@ -12,10 +12,10 @@ from arbigent.core.results import RunResult, Status
 from arbigent.engine.extensions import Extensions
 from arbigent.engine.loading import Project
 from arbigent.engine.options import RunOptions
-from arbigent.routes.file_format import read_stored
-from arbigent.routes.inventory import keys_of
-from arbigent.routes.places import place, routes_folder
-from arbigent.routes.store import PROPOSALS, difference, read_files, write_files
+from arbigent.replay.file_format import read_stored
+from arbigent.replay.inventory import keys_of
+from arbigent.replay.paths import place, routes_folder
+from arbigent.replay.store import PROPOSALS, difference, read_files, write_files
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.plan.nodes import Node
 

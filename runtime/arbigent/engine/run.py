@@ -6,24 +6,24 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
+from arbigent.assertions.snapshots import Snapshots
 from arbigent.core.clock import Clock
 from arbigent.core.errors import FatalFault, Interrupted
 from arbigent.core.events import Listener, RunFinished, RunStarted
 from arbigent.core.lock import sole_use_of
 from arbigent.core.results import Problem, RunResult, ScenarioResult, Status
 from arbigent.drivers.servers import serving
+from arbigent.engine.event_sink import EventSink
 from arbigent.engine.extensions import Extensions
 from arbigent.engine.options import RunOptions
 from arbigent.engine.outcomes import exit_code, problem_of
-from arbigent.engine.outlet import Outlet
 from arbigent.engine.preparation import Preparation
 from arbigent.engine.schedule import Schedule
 from arbigent.engine.variables import Variables
-from arbigent.engine.workplace import Shared
+from arbigent.engine.worker import Shared
 from arbigent.maestro.contract import FlowRunner
 from arbigent.models.source import ModelSource
-from arbigent.routes.places import snapshots_folder
-from arbigent.routes.snapshots import Snapshots
+from arbigent.replay.paths import snapshots_folder
 from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.project.settings import BASE_URL
 
@@ -45,26 +45,26 @@ def run_plan(
     prepared = Preparation(plan, project_folder, selected, options)
     prepared.require_runnable(whole_selection)
     secrets = Variables(plan.settings, prepared.given).secrets
-    outlet = Outlet(listeners, options.results_folder, secrets)
+    sink = EventSink(listeners, options.results_folder, secrets)
     for line in (*prepared.misspelt_variables(), *prepared.suspect_secrets()):
-        outlet.log("warn", line)
-    schedule = Schedule(prepared, outlet, cancel)
+        sink.log("warn", line)
+    schedule = Schedule(prepared, sink, cancel)
     models = ModelSource(
         options.model,
         prices=plan.settings.prices,
         secrets=secrets,
-        log=outlet.log,
-        keep=lambda name, content: outlet.keep(f"jsonls/{name}", content),
+        log=sink.log,
+        keep=lambda name, content: sink.keep(f"jsonls/{name}", content),
         model=extensions.model,
     )
     flows = None
     try:
-        flows = prepared.flow_runner(outlet.log)
+        flows = prepared.flow_runner(sink.log)
         _get_model_ready(prepared, models)
     except FatalFault as fault:
         schedule.abort(fault)
     with closing(models), sole_use_of(options.results_folder):
-        outlet.emit(
+        sink.emit(
             RunStarted(
                 plan=plan,
                 project_folder=project_folder,
@@ -83,7 +83,7 @@ def run_plan(
         with suppress(Interrupted):
             try:
                 if prepared.runnable and not schedule.fault:
-                    _serve_and_work(prepared, schedule, Clock(cancel), extensions, outlet, models, flows)
+                    _serve_and_work(prepared, schedule, Clock(cancel), extensions, sink, models, flows)
             except FatalFault as fault:
                 schedule.abort(fault)
         scenarios = schedule.finish()
@@ -91,9 +91,9 @@ def run_plan(
         result = secrets.redact_all(
             RunResult(scenarios=scenarios, exit_code=code, seconds=time.monotonic() - began, problem=problem)
         )
-        outlet.emit(RunFinished(result))
-    if outlet.fault and not problem:
-        raise outlet.fault
+        sink.emit(RunFinished(result))
+    if sink.fault and not problem:
+        raise sink.fault
     return result
 
 
@@ -115,19 +115,19 @@ def _serve_and_work(
     schedule: Schedule,
     clock: Clock,
     extensions: Extensions,
-    outlet: Outlet,
+    sink: EventSink,
     models: ModelSource,
     flows: FlowRunner | None,
 ) -> None:
     settings, on_web = prepared.plan.settings, prepared.platform == "web"
     url = Variables(settings, prepared.given).base_url if on_web else ""
-    with serving(prepared.server, url, prepared.folder, clock, outlet.log) as base_url:
+    with serving(prepared.server, url, prepared.folder, clock, sink.log) as base_url:
         pictures = snapshots_folder(prepared.plan, prepared.folder)
         schedule.work(
             Shared(
                 prepared=prepared,
                 extensions=extensions,
-                outlet=outlet,
+                sink=sink,
                 models=models,
                 flows=flows,
                 snapshots=Snapshots(pictures, prepared.platform, update=prepared.options.update_snapshots),

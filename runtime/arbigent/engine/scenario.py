@@ -5,8 +5,8 @@ from arbigent.core.results import AttemptResult, Problem, ScenarioResult, Status
 from arbigent.engine.attempt import Attempt
 from arbigent.engine.options import RunOptions
 from arbigent.engine.preparation import Preparation
-from arbigent.engine.workplace import Worker
-from arbigent.routes.store import ScenarioRoutes
+from arbigent.engine.worker import Worker
+from arbigent.replay.store import ScenarioRoutes
 from arbigent_dsl.plan.model import Scenario
 
 _NO_RETRY = (Interrupted, FatalFault, LastingFailure, UsageError)
@@ -30,7 +30,7 @@ class ScenarioRun:
         while True:
             attempt = Attempt(worker, self.scenario.id, self._routes)
             self._attempts.append(attempt.run(len(self._attempts) + 1, self.scenario.max_retry + 1))
-            hopeless = any(isinstance(trouble, _NO_RETRY) for trouble in attempt.troubles) or worker.shared.outlet.fault
+            hopeless = any(isinstance(trouble, _NO_RETRY) for trouble in attempt.troubles) or worker.shared.sink.fault
             if not attempt.troubles or hopeless or not self.has_attempts_left or worker.clock.cancel.is_set():
                 return attempt.fatal
 

@@ -7,16 +7,16 @@ from contextlib import closing
 from arbigent.core.errors import FatalFault
 from arbigent.core.events import ScenarioFinished
 from arbigent.core.results import Problem, ScenarioResult, Status
-from arbigent.engine.outlet import Outlet
+from arbigent.engine.event_sink import EventSink
 from arbigent.engine.preparation import Preparation
 from arbigent.engine.scenario import ScenarioRun, result_for
-from arbigent.engine.workplace import Shared, Worker
+from arbigent.engine.worker import Shared, Worker
 
 
 class Schedule:
-    def __init__(self, prepared: Preparation, outlet: Outlet, cancel: threading.Event) -> None:
+    def __init__(self, prepared: Preparation, sink: EventSink, cancel: threading.Event) -> None:
         self._prepared = prepared
-        self._outlet = outlet
+        self._sink = sink
         self._cancel = cancel
         self._waiting = deque(prepared.selected)
         self._results: dict[str, ScenarioResult] = {}
@@ -29,7 +29,7 @@ class Schedule:
 
     @property
     def fault(self) -> FatalFault | None:
-        return self._fault or self._outlet.fault
+        return self._fault or self._sink.fault
 
     def abort(self, fault: FatalFault) -> None:
         self._fault = self._fault or fault
@@ -76,7 +76,7 @@ class Schedule:
         """Returns whether the worker can go on."""
         fatal = run.attempt_on(worker)
         if fatal and self._retire(worker):
-            self._outlet.log("warn", f"{fatal.message}; the other devices go on without it")
+            self._sink.log("warn", f"{fatal.message}; the other devices go on without it")
             if run.has_attempts_left and run.result.status is Status.ERROR:
                 self._handed_back.append(run)
                 return False
@@ -114,7 +114,7 @@ class Schedule:
 
     def _record(self, result: ScenarioResult) -> None:
         self._results[result.id] = result
-        self._outlet.emit(ScenarioFinished(result))
+        self._sink.emit(ScenarioFinished(result))
 
     def _why_stopped(self) -> tuple[Status, Problem]:
         if self.fault:

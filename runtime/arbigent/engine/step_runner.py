@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from arbigent.agent.context import StepContext
+from arbigent.assertions.statements import confirm
 from arbigent.core.errors import AppCrashed, AwaitsApproval, Interrupted, StepFailure, TimeLimitReached
 from arbigent.core.events import ActionFinished, Event, Level, Logged, StepFinished, StepStarted
 from arbigent.core.results import Attachment, Status, StepResult, Usage
@@ -13,12 +14,11 @@ from arbigent.engine.flow_steps import FlowSteps
 from arbigent.engine.outcomes import Trouble, as_trouble, problem_of, status_of
 from arbigent.engine.steps import Skipped, capture, run_device_step, run_goal
 from arbigent.engine.variables import Variables
-from arbigent.engine.workplace import Worker
-from arbigent.routes.statements import confirm
-from arbigent.routes.store import ScenarioRoutes
+from arbigent.engine.worker import Worker
+from arbigent.replay.store import ScenarioRoutes
 from arbigent.screen.checks import bind, holds
-from arbigent.screen.pictures import extension, screenshot
-from arbigent.screen.watching import Watcher, unmet
+from arbigent.screen.screenshots import extension, screenshot
+from arbigent.screen.waiter import Waiter, unmet
 from arbigent_dsl.language.printing import write
 from arbigent_dsl.plan import nodes as kinds
 from arbigent_dsl.plan.nodes import Node
@@ -46,14 +46,14 @@ class StepRunner:
         self._context: StepContext | None = None
         self._flows = FlowSteps(worker.shared, variables, self._current, self.log)
 
-    def run_all(self, nodes: Sequence[Node], watcher: Watcher, *, cleanup: bool = False) -> bool:
+    def run_all(self, nodes: Sequence[Node], waiter: Waiter, *, cleanup: bool = False) -> bool:
         """Stops at the first that goes wrong, and returns whether none did."""
-        return all(self._run(node, nodes[at + 1 : at + 100], watcher, cleanup) for at, node in enumerate(nodes))
+        return all(self._run(node, nodes[at + 1 : at + 100], waiter, cleanup) for at, node in enumerate(nodes))
 
-    def picture(self, watcher: Watcher, name: str) -> Attachment:
-        watcher.secrets = self._variables.secrets
-        data = screenshot(watcher.driver, watcher.read(), lossless=False)
-        return Attachment("screenshot", self._shared.outlet.keep(f"screenshots/{name}.{extension(data)}", data))
+    def picture(self, waiter: Waiter, name: str) -> Attachment:
+        waiter.secrets = self._variables.secrets
+        data = screenshot(waiter.driver, waiter.read(), lossless=False)
+        return Attachment("screenshot", self._shared.sink.keep(f"screenshots/{name}.{extension(data)}", data))
 
     def trouble(self, raised: BaseException) -> Trouble:
         trouble = as_trouble(raised)
@@ -77,10 +77,10 @@ class StepRunner:
         return self._context
 
     def _emit(self, event: Event) -> None:
-        self._shared.outlet.emit(event, self._variables.secrets)
+        self._shared.sink.emit(event, self._variables.secrets)
 
-    def _run(self, node: Node, following: Sequence[Node], watcher: Watcher, cleanup: bool) -> bool:
-        context = self._context = self._context_for(node, watcher)
+    def _run(self, node: Node, following: Sequence[Node], waiter: Waiter, cleanup: bool) -> bool:
+        context = self._context = self._context_for(node, waiter)
         if on_step := self._shared.extensions.on_step:
             on_step(node, context, self._variables)
         started, began, trouble = time.time(), time.monotonic(), None
@@ -119,18 +119,18 @@ class StepRunner:
         self._emit(StepFinished(self._scenario, result))
         return trouble is None or isinstance(trouble, AwaitsApproval)
 
-    def _context_for(self, node: Node, watcher: Watcher) -> StepContext:
+    def _context_for(self, node: Node, waiter: Waiter) -> StepContext:
         shared, variables = self._shared, self._variables
-        watcher.secrets = variables.secrets
-        watcher.patience = _patience_ms(node, self._plan.settings.timeout_ms) / 1000
+        waiter.secrets = variables.secrets
+        waiter.timeout = _timeout_ms(node, self._plan.settings.timeout_ms) / 1000
         return StepContext(
-            watcher=watcher,
+            waiter=waiter,
             model=self._worker.model,
             require_model=shared.models.check,
             settings=self._plan.settings,
             values=variables.values,
             fresh=variables.fresh,
-            keep=shared.outlet.keep,
+            keep=shared.sink.keep,
             on_action=lambda action: self._emit(ActionFinished(self._scenario, node.id, action)),
             interceptors=shared.extensions.interceptors,
             mcp=self._worker.mcp,
@@ -140,7 +140,7 @@ class StepRunner:
         self._worker.clock.checkpoint()
         for guard in node.guards:
             if guard.id not in self._guards:
-                self._guards[guard.id] = holds(bind(guard.check, context.values), context.watcher.settled())
+                self._guards[guard.id] = holds(bind(guard.check, context.values), context.waiter.settled())
             if not self._guards[guard.id]:
                 raise Skipped(f"this does not hold: {write(guard.check)}")
         if unset := next((name for name, _ in reads(self._plan, node) if name not in context.values), None):
@@ -149,7 +149,7 @@ class StepRunner:
             raise StepFailure(f'the variable "{unset}" has no value, because the step that captures it was skipped')
 
     def _perform_in_time(self, node: Node, following: Sequence[Node], context: StepContext) -> None:
-        # For a step that only waits, the time limit is its patience, and running out of that says what was found.
+        # For a step that only waits, the time limit is its timeout, and running out of that says what was found.
         only_waits = isinstance(node, kinds.CheckNode | kinds.CaptureNode)
         seconds = node.timeout_ms / 1000 if node.timeout_ms and not only_waits else None
         with self._worker.clock.limit(seconds, f"the step did not end within {node.timeout_ms} ms"):
@@ -162,7 +162,7 @@ class StepRunner:
                     each_action = self._shared.prepared.options.screenshots == "actions"
                     run_goal(node, context, self._routes, picture_each_action=each_action)
                 case kinds.CheckNode():
-                    context.watcher.expect(bind(node.checks, context.values))
+                    context.waiter.expect(bind(node.checks, context.values))
                 case kinds.AssertNode():
                     confirm([node.statement], node, context, self._routes)
                 case kinds.SnapshotNode():
@@ -174,18 +174,18 @@ class StepRunner:
         clock = self._worker.clock
         with suppress(Exception, Interrupted), clock.cleaning_up(0), clock.limit(_LAST_LOOK_S, "no picture"):
             try:
-                picture = self.picture(context.watcher, "failure")
+                picture = self.picture(context.waiter, "failure")
             except AppCrashed as crash:
                 # The step did not see the crash, as when the Maestro CLI had the device, but it is the likely cause.
                 failure.found = "\n".join(filter(None, (failure.found, crash.message, crash.found)))
-                picture = self.picture(context.watcher, "failure")
+                picture = self.picture(context.waiter, "failure")
             context.attachments.append(picture)
             if isinstance(failure, TimeLimitReached) and isinstance(node, kinds.GoalNode):
-                failing = unmet(bind(node.expect, context.values), context.watcher.read())
+                failing = unmet(bind(node.expect, context.values), context.waiter.read())
                 failure.expected, failure.found = (failing.expected, failing.found) if failing else ("", "")
 
 
-def _patience_ms(node: Node, usual: int) -> float:
+def _timeout_ms(node: Node, usual: int) -> float:
     """No single wait of a goal may use up its whole time, or the model could never take over."""
     if not node.timeout_ms:
         return usual

@@ -8,8 +8,8 @@ from arbigent.agent.context import StepContext
 from arbigent.agent.interception import Initialization, Task, intercept
 from arbigent.core import actions
 from arbigent.core.errors import ActionRefused, StepFailure
-from arbigent.routes.goals import reach
-from arbigent.routes.store import ScenarioRoutes
+from arbigent.replay.goals import reach
+from arbigent.replay.store import ScenarioRoutes
 from arbigent.screen.checks import bind, explain_reading, read
 from arbigent.screen.matching import search
 from arbigent.screen.model import Screen
@@ -62,8 +62,8 @@ def run_device_step(node: DeviceNode, context: StepContext) -> None:
 
 def capture(node: CaptureNode, context: StepContext) -> Mapping[str, str]:
     captures = [replace(one, reading=bind(one.reading, context.values)) for one in node.captures]
-    context.watcher.until(lambda screen: all(_captured(one, screen) for one in captures))
-    screen = context.watcher.settled()
+    context.waiter.until(lambda screen: all(_captured(one, screen) for one in captures))
+    screen = context.waiter.settled()
     values = {one.variable: _captured(one, screen) for one in captures}
     for one in captures:
         if not values[one.variable]:
@@ -85,30 +85,30 @@ def _captured(capture: Capture, screen: Screen) -> str:
 
 
 def _operate(call: Initialization, node: DeviceNode, context: StepContext) -> None:
-    watcher, app = context.watcher, call.target
+    waiter, app = context.waiter, call.target
     match call.operation:
         case "launch_app":
             arguments = {
                 name: value.render(context.values) if isinstance(value, Template) else value
                 for name, value in node.arguments.items()
             }
-            if watcher.driver.platform != "web":
-                watcher.perform(actions.SetPermissions(app, {"all": "allow"}))
-                watcher.perform(actions.StopApp(app))
-            watcher.perform(actions.LaunchApp(app, arguments))
+            if waiter.driver.platform != "web":
+                waiter.perform(actions.SetPermissions(app, {"all": "allow"}))
+                waiter.perform(actions.StopApp(app))
+            waiter.perform(actions.LaunchApp(app, arguments))
         case "clear_data":
-            watcher.perform(actions.ClearState(app))
+            waiter.perform(actions.ClearState(app))
         case "open_link":
-            watcher.perform(actions.OpenLink(call.target))
+            waiter.perform(actions.OpenLink(call.target))
         case "back":
             for _ in range(node.amount):
                 with suppress(ActionRefused):
-                    watcher.perform(actions.Back())
+                    waiter.perform(actions.Back())
         case "wait":
-            watcher.clock.sleep(node.amount / 1000)
-            watcher.forget()
+            waiter.clock.sleep(node.amount / 1000)
+            waiter.forget()
         case "reconnect":
-            watcher.driver.reconnect()
-            watcher.forget()
+            waiter.driver.reconnect()
+            waiter.forget()
         case unknown:
             raise StepFailure(f'there is no initialization "{unknown}"')

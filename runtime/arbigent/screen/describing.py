@@ -50,20 +50,20 @@ def without_repeats(findings: Iterable[str], screen: Screen) -> list[str]:
 
 def _overview(screen: Screen) -> str:
     """Headings and content say more than the menus, which are the same on every page."""
-    texts = [text for text in screen.speakers if text.in_view and not text.facts.obscured]
+    texts = [text for text in screen.text_elements if text.in_view and not text.facts.obscured]
     texts.sort(key=lambda text: (text.role != "heading", any(above.role in _FRAME for above in text.ancestors())))
     shown = list(dict.fromkeys(quote(screen.show(text.name, 40)) for text in texts))
     return f"; the screen shows {', '.join(shown[:8])}{', …' * (len(shown) > 8)}" if shown else ""
 
 
-def needs_company(element: Element, screen: Screen) -> bool:
+def needs_row_label(element: Element, screen: Screen) -> bool:
     """Whether it is a control that its own words do not tell from others."""
     same_name = screen.by_label[fold(element.name)][:20] if element.name else []
     has_twin = any(other.facts.actionable and other is not element for other in same_name)
     return element.facts.actionable and (has_twin or not element.name)
 
 
-def company(element: Element, screen: Screen) -> str:
+def row_label(element: Element, screen: Screen) -> str:
     """The text of the closest group around an element that best tells it from its twins."""
     holder = next((above for above in element.ancestors() if above.facts.actionable), None)
     if holder and holder.facts.label not in ("", element.name):
@@ -89,7 +89,7 @@ def _listed(found: Sequence[Element], screen: Screen) -> str:
     named = []
     for element in found[:_MOST_NAMED]:
         has_twins = not element.name or len(screen.by_label[fold(element.name)]) > 1
-        beside = company(element, screen) if element.facts.actionable and has_twins else ""
+        beside = row_label(element, screen) if element.facts.actionable and has_twins else ""
         named.append(describe(element, screen) + (f" by {quote(screen.show(beside, 40))}" if beside else ""))
     return ", ".join(named) + (f" and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else "")
 

@@ -51,13 +51,13 @@ def search(pattern: Pattern | str, text: str, *, ignore_case: bool = True) -> Se
 
 
 def text_before(element: Element, screen: Screen) -> Element | None:
-    at = place(screen.speakers, element.index)
-    return screen.speakers[at - 1] if at else None
+    at = place(screen.text_elements, element.index)
+    return screen.text_elements[at - 1] if at else None
 
 
 def text_after(element: Element, screen: Screen) -> Element | None:
-    at = place(screen.speakers, element.end)
-    return screen.speakers[at] if at < len(screen.speakers) else None
+    at = place(screen.text_elements, element.end)
+    return screen.text_elements[at] if at < len(screen.text_elements) else None
 
 
 def _with_traits(selector: Selector, screen: Screen) -> list[Element]:

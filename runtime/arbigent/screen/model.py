@@ -46,7 +46,7 @@ class Element:
         return tuple(dict.fromkeys(filter(None, (self.name, self.text, self.line, facts.label, facts.placeholder))))
 
     @property
-    def speaks(self) -> bool:
+    def shows_text(self) -> bool:
         return bool(self.line or (self.facts.label and not self.children))
 
     @property
@@ -93,11 +93,11 @@ class Screen:
 
     @cached_property
     def empty(self) -> bool:
-        return not any(element.speaks or element.facts.actionable for element in self.elements)
+        return not any(element.shows_text or element.facts.actionable for element in self.elements)
 
     @cached_property
-    def speakers(self) -> list[Element]:
-        return [element for element in self.elements if element.speaks]
+    def text_elements(self) -> list[Element]:
+        return [element for element in self.elements if element.shows_text]
 
     @cached_property
     def by_label(self) -> dict[str, list[Element]]:
@@ -124,7 +124,7 @@ class Screen:
 
     @cached_property
     def _telling(self) -> list[Element]:
-        return [element for element in self.elements if element.speaks or element.facts.actionable]
+        return [element for element in self.elements if element.shows_text or element.facts.actionable]
 
     @property
     def focused(self) -> Element | None:

@@ -16,8 +16,8 @@ def faded(seen: Screen, now: Screen, wording: Wording) -> list[Element]:
     """
     if now is seen or now.empty or Counter(map(repr, now.gist)) - Counter(map(repr, seen.gist)):
         return []
-    left = {text.name for text in now.speakers}
-    gone = [text for text in seen.speakers if text.name not in left]
+    left = {text.name for text in now.text_elements}
+    gone = [text for text in seen.text_elements if text.name not in left]
     return gone if len(gone) <= _MOST_TEXTS and all(_is_message(text, wording) for text in gone) else []
 
 

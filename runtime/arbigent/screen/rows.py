@@ -27,13 +27,13 @@ def innermost(found: list[Element]) -> list[Element]:
 
 
 def texts_within(element: Element, screen: Screen) -> list[Element]:
-    return screen.speakers[place(screen.speakers, element.index) : place(screen.speakers, element.end)]
+    return screen.text_elements[place(screen.text_elements, element.index) : place(screen.text_elements, element.end)]
 
 
 def groups_around(element: Element, screen: Screen) -> Iterator[Element]:
     """Its ancestors, for as long as they are small enough to be one thing, and never past a row or a region."""
     for ancestor in element.ancestors():
-        texts = place(screen.speakers, ancestor.end) - place(screen.speakers, ancestor.index)
+        texts = place(screen.text_elements, ancestor.end) - place(screen.text_elements, ancestor.index)
         if texts > _MOST_TEXTS_IN_A_GROUP:
             return
         yield ancestor

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations, islice
 
 from arbigent.screen.checks import bind
-from arbigent.screen.describing import company
+from arbigent.screen.describing import row_label
 from arbigent.screen.matching import find, text_after, text_before
 from arbigent.screen.model import Element, Screen
 from arbigent.screen.rows import REGION_ROLES, ROW_ROLES, groups_around, texts_within
@@ -41,7 +41,7 @@ def counterpart(element: Element, seen: Screen, now: Screen) -> Element | None:
     if element.node.handle is not None:
         same_node = next((other for other in now.elements if other.node.handle == element.node.handle), None)
         # Frameworks reuse a node for another row, so it must still be what it was.
-        if same_node and company(same_node, now) == company(element, seen) and same_node.name == element.name:
+        if same_node and row_label(same_node, now) == row_label(element, seen) and same_node.name == element.name:
             return same_node
     selector = selector_for(element, seen)
     found = find(selector, now) if selector else []
@@ -144,7 +144,7 @@ class _Candidates:
         if element.role in ("heading", "option", "menuitem", "tab") or self._names_itself():
             return False
         for group in groups_around(element, self._screen):
-            if texts := self._company(group):
+            if texts := self._texts_beside(group):
                 in_menu = any(above.role in _MENUS for above in group.ancestors())
                 return not in_menu and (_is_row(group) or any(map(self._is_asked_for, texts)) or self._in_row(group))
         return any(above.role in ROW_ROLES for above in element.ancestors())
@@ -158,9 +158,9 @@ class _Candidates:
         if not element.name:
             return False
         for group in groups_around(element, self._screen):
-            if any(text.name == element.name for text in self._company(group, twins=True)):
+            if any(text.name == element.name for text in self._texts_beside(group, twins=True)):
                 return True
-            if self._company(group):
+            if self._texts_beside(group):
                 first = texts_within(group, self._screen)[0]
                 return element.holds(first) and element.role != "button" and not element.facts.editable
         return False
@@ -171,7 +171,7 @@ class _Candidates:
         # A goal that mentions a field does not make the form a row.
         return not any(one.facts.editable for one in self._screen.by_label[fold(text.name)])
 
-    def _company(self, group: Element, *, twins: bool = False) -> list[Element]:
+    def _texts_beside(self, group: Element, *, twins: bool = False) -> list[Element]:
         element = self._element
         return [
             text
@@ -181,7 +181,7 @@ class _Candidates:
 
     def _rows(self) -> Iterator[Selector]:
         if row := _row_around(self._element):
-            yield from (Selector(role=row.role, containing=(one,)) for one in self._anchors(self._company(row)))
+            yield from (Selector(role=row.role, containing=(one,)) for one in self._anchors(self._texts_beside(row)))
         # Flutter and Compose make a row one button, with its own buttons inside it.
         holder = next((above for above in self._element.ancestors() if above.facts.actionable), None)
         if holder and holder.facts.label and holder.name != self._element.name:
@@ -193,7 +193,7 @@ class _Candidates:
         """The texts of the groups around it, up to its row."""
         texts: dict[Element, None] = {}
         for group in groups_around(self._element, self._screen):
-            texts |= dict.fromkeys(self._company(group))
+            texts |= dict.fromkeys(self._texts_beside(group))
             if texts and _is_row(group):
                 break
         return list(texts)

@@ -12,7 +12,7 @@ from arbigent.core.secrets import Secrets
 from arbigent.drivers.android.hierarchy import parse_hierarchy
 from arbigent.screen.matching import find
 from arbigent.screen.projection import project
-from arbigent.screen.watching import Watcher
+from arbigent.screen.waiter import Waiter
 from arbigent_dsl.language.parsing import parse_selector
 from tests.support.devices.android import JAR
 from tests.support.devices.apps import picture
@@ -115,5 +115,5 @@ def test_a_web_view_without_nodes_is_waited_for_but_not_for_ever(lab, phone, emp
     web_view = '<hierarchy><node class="android.webkit.WebView" bounds="[0,0][1080,2400]"/></hierarchy>'
     phone.faults.at("dumpWindowHierarchy", {"result": web_view}, times=empty_reads)
     driver.next_frame = lambda: clock.sleep(0.5)
-    screen = Watcher(driver, clock, Secrets(), 60).settled()
+    screen = Waiter(driver, clock, Secrets(), 60).settled()
     assert (screen.content[:8], screen.tree.busy) == (content, False)

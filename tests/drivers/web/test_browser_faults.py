@@ -41,10 +41,10 @@ def test_a_page_that_hangs_or_crashes_is_reported_once_and_keeps_its_storage(own
     own.run("document.cookie = 'kept=1'")
     own.expect("visible button")
     host = own.driver._host.result()
-    host._patience_s, patience = 1, host._patience_s
+    host._timeout_s, timeout = 1, host._timeout_s
     with pytest.raises(AppCrashed, match="stopped responding"):
         own.tap("button")
-    host._patience_s = patience
+    host._timeout_s = timeout
     own.open(url)
     assert own.run("document.cookie") == "kept=1"
 

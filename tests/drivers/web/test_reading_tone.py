@@ -8,4 +8,4 @@ def test_red_and_green_are_read_from_text_and_background_in_any_colour_space(pag
         "color: navy; background: rgba(255, 0, 0, 0)": "",
     }
     page.show("".join(f'<p style="{style}">Text</p>' for style in styles))
-    assert [one.facts.tone for one in page.all("paragraph")] == list(styles.values())
+    assert [one.facts.color for one in page.all("paragraph")] == list(styles.values())

@@ -33,7 +33,7 @@ def test_a_backdrop_hides_the_page_even_below_the_fold(page):
         <button>Top</button><svg role=img aria-label=Logo width=20 height=20></svg>
         <p style="margin-top:3000px">Bottom</p>{BACKDROP}
         <div role=dialog style="position:fixed;top:40%;background:white"><button>Close</button></div>""")
-    hidden = [(element.name, element.facts.obscured) for element in page.screen.speakers]
+    hidden = [(element.name, element.facts.obscured) for element in page.screen.text_elements]
     assert hidden == [("Top", True), ("Logo", True), ("Bottom", True), ("Close", False)]
 
 

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from arbigent.drivers.web.traffic import ACTIVITY_PATIENCE_S, REQUEST_PATIENCE_S, Traffic
+from arbigent.drivers.web.traffic import ACTIVITY_TIMEOUT_S, REQUEST_TIMEOUT_S, Traffic
 from tests.support.fake_clock import FakeClock
 
 
@@ -110,7 +110,7 @@ class TestTraffic:
     def outlast(self, request, url):
         self.traffic.started(request, url, "xhr")
         assert self.busy()
-        self.clock.sleep(REQUEST_PATIENCE_S + 0.1)
+        self.clock.sleep(REQUEST_TIMEOUT_S + 0.1)
         assert not self.busy()
         self.traffic.ended(request)
 
@@ -134,7 +134,7 @@ class TestTraffic:
         assert not self.busy()
 
     def test_work_that_goes_on_by_itself_stops_counting(self):
-        self.clock.sleep(ACTIVITY_PATIENCE_S + 0.1)
+        self.clock.sleep(ACTIVITY_TIMEOUT_S + 0.1)
         self.traffic.started(1, "/tick", "fetch")
         assert not self.traffic.is_busy(page_is_moving=True)
 

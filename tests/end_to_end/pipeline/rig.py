@@ -9,7 +9,7 @@ import yaml
 
 from tests.support import command
 
-PATIENCE_S = 120
+TIMEOUT_S = 120
 
 
 def opens(path):
@@ -28,7 +28,7 @@ def fails(name, path="/broken", **more):
 
 def waits(name, path="/waiting", **more):
     """A scenario that goes on until something stops it."""
-    return visits(name, path, steps=[{"expect": 'visible "Ready"', "timeoutMs": PATIENCE_S * 1000}], **more)
+    return visits(name, path, steps=[{"expect": 'visible "Ready"', "timeoutMs": TIMEOUT_S * 1000}], **more)
 
 
 class Rig:
@@ -58,7 +58,7 @@ class Rig:
     def has_visits(self, path, count=1):
         """Waits for them."""
         with self._arrival:
-            return self._arrival.wait_for(lambda: self.visited.count(path) >= count, PATIENCE_S)
+            return self._arrival.wait_for(lambda: self.visited.count(path) >= count, TIMEOUT_S)
 
     def project(self, *scenarios, **settings):
         web = {"baseUrl": self.site.url, "viewport": "640x400"} | settings.pop("web", {})

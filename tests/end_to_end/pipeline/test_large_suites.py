@@ -22,14 +22,14 @@ def test_workers_run_at_once_and_report_in_file_order(rig):
 
 
 def test_fail_fast_stops_at_a_failure_and_last_failed_runs_it_again(rig):
-    rig.page("/mended", "<h1>Out of order</h1>", "<h1>Ready</h1>")
-    rig.project(visits("a"), fails("b", "/mended"), visits("c", "/tidy"))
+    rig.page("/fixed", "<h1>Out of order</h1>", "<h1>Ready</h1>")
+    rig.project(visits("a"), fails("b", "/fixed"), visits("c", "/tidy"))
     rig.run("--fail-fast", code=1)
-    assert rig.visited == ["/ready", "/mended"]
+    assert rig.visited == ["/ready", "/fixed"]
     assert rig.verdicts == {"a": "passed", "b": "failure", "c": "skipped"}
     first_pictures = set(rig.results.rglob("screenshots/**/*.*"))
 
-    rig.project(visits("a"), visits("b", "/mended"), visits("c", "/tidy"))
+    rig.project(visits("a"), visits("b", "/fixed"), visits("c", "/tidy"))
     not_ours = rig.results / "screenshots/notes"
     not_ours.write_text("a person's")
     rig.run("--last-failed", code=0)

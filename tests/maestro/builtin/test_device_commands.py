@@ -9,7 +9,7 @@ from arbigent.core import actions as a
 from arbigent.core.geometry import Point
 from arbigent.maestro.builtin.handlers import HANDLERS
 from arbigent.maestro.builtin.support import UNSUPPORTED
-from arbigent.screen.pictures import decode
+from arbigent.screen.screenshots import decode
 from arbigent_dsl.maestro.catalogue import COMMANDS, KEYS
 from tests.maestro.builtin.phone import Phone, bench_for, performed, png, row, run, run_on, statuses
 

@@ -9,7 +9,7 @@ import psutil
 
 from arbigent.core.driver import Driver, Loan
 from arbigent.maestro.cli_bridge.installation import Installation
-from arbigent.maestro.cli_bridge.invocation import Patience
+from arbigent.maestro.cli_bridge.invocation import Timeouts
 from arbigent.maestro.cli_bridge.runner import CliRunner
 
 _PRELUDE = """\
@@ -53,8 +53,8 @@ def write_cli(folder, body):
     return program
 
 
-def faulty_runner(folder, body, **patience):
-    return CliRunner(Installation(write_cli(folder, body), "2.10.0"), Patience(**patience))
+def faulty_runner(folder, body, **timeout):
+    return CliRunner(Installation(write_cli(folder, body), "2.10.0"), Timeouts(**timeout))
 
 
 def starts(folder):

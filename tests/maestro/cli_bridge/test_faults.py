@@ -100,7 +100,7 @@ HANGS = """
 @pytest.mark.parametrize("reason", ["silence", "overall", "time limit", "signal"])
 def test_a_stopped_cli_is_asked_first_and_leaves_no_process(bench, tmp_path, reason):
     clock = bench.context.clock
-    patience = {"silence": {"silence_s": 2}, "overall": {"flow_s": 2}}.get(reason, {})
+    timeout = {"silence": {"silence_s": 2}, "overall": {"flow_s": 2}}.get(reason, {})
     raised, message = {
         "silence": (EnvironmentFault, 'did nothing for 2 s, and was stopped at: Tap on "Pay"'),
         "overall": (EnvironmentFault, "still running after 2 s"),
@@ -109,7 +109,7 @@ def test_a_stopped_cli_is_asked_first_and_leaves_no_process(bench, tmp_path, rea
     }[reason]
     if reason == "signal":
         clock.cancel.is_set = clock.cue.exists
-    runner = faulty_runner(tmp_path, HANGS, stop_s=1, **patience)
+    runner = faulty_runner(tmp_path, HANGS, stop_s=1, **timeout)
 
     with pytest.raises(raised, match=message), clock.limit(2 if reason == "time limit" else None, "out of time"):
         list(runner.run([CALL], bench.context))

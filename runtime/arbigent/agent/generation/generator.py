@@ -47,7 +47,7 @@ class Generated:
 class _Verdict:
     usable: Generated | None
     problems: list[str]
-    """What another draft should mend. A usable draft may have some: the compiler's warnings."""
+    """What another draft should fix. A usable draft may have some: the compiler's warnings."""
 
 
 class Generator:
@@ -83,7 +83,7 @@ class Generator:
             best = verdict.usable or best
             if not verdict.problems or had_its_second_chance or number == MOST_DRAFTS:
                 break
-            log("info", f"Draft {number} needs mending: {verdict.problems[0].splitlines()[0]}")
+            log("info", f"Draft {number} needs fixing: {verdict.problems[0].splitlines()[0]}")
             repair = _repair_request(reply, verdict.problems)
         if best is None:
             raise NothingGenerated(
@@ -160,4 +160,4 @@ def _described(diagnostic: Diagnostic) -> str:
 def _repair_request(reply: Reply, problems: list[str]) -> tuple[str, ...]:
     draft = f"# Your last draft\n{json.dumps(dict(reply.call.arguments), ensure_ascii=False)}" if reply.call else ""
     listed = "\n".join(f"- {problem}" for problem in problems[:_MOST_PROBLEMS_SHOWN])
-    return draft, f"# Problems with your last reply\n{listed}\n\nHand in all the scenarios again, mended."
+    return draft, f"# Problems with your last reply\n{listed}\n\nHand in all the scenarios again, fixed."

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
-from arbigent.cli.checkup import Checkup, Finding
 from arbigent.cli.device_flags import device_flags, platform_flag
+from arbigent.cli.doctor import Doctor, Finding
 from arbigent.cli.flags import Command
 from arbigent.cli.model_flags import model_flags
 from arbigent.cli.output import counted
@@ -24,7 +24,7 @@ _COLOURS = {"ok": "green", "note": "yellow", "failed": "red"}
 @device_flags
 @model_flags
 def command(project: ProjectChoice, platform: Platform | None, devices: DeviceOptions, model: ModelOptions) -> int:
-    """Check the browser, adb, devices, WebDriverAgent, Java, Maestro and the model's key, and say how to mend each.
+    """Check the browser, adb, devices, WebDriverAgent, Java, Maestro and the model's key, and say how to fix each.
 
     Every device that is ready has its screen read and pictured, and no app on it is touched. With --os, or a project
     that names one, only that platform is checked, and it has to work. Exits 3 if a check fails.
@@ -34,7 +34,7 @@ def command(project: ProjectChoice, platform: Platform | None, devices: DeviceOp
         loaded = project.load()
         settings, folder = loaded.plan.settings, loaded.folder
     failures = 0
-    for finding in Checkup(platform or settings.platform, settings, folder, devices, model).findings():
+    for finding in Doctor(platform or settings.platform, settings, folder, devices, model).findings():
         _show(finding)
         failures += finding.verdict == "failed"
     click.echo(f"\n{counted(failures, 'check')} failed." if failures else "\nNothing that a run needs is broken.")

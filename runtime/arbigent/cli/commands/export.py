@@ -13,8 +13,8 @@ from arbigent.core.files import write_atomically
 from arbigent.engine.options import RunOptions
 from arbigent.engine.preparation import Preparation
 from arbigent.engine.selection import select_scenarios
-from arbigent.routes.export.flows import MARK, Export, export
-from arbigent.routes.export.losses import Caveat
+from arbigent.export.flows import MARK, Export, export
+from arbigent.export.losses import Caveat
 from arbigent_dsl.language.tree import Platform
 
 

@@ -33,7 +33,7 @@ _MOST_BYTES = 200_000
 def command(cases: tuple[Path, ...], project: ProjectChoice, dry_run: bool, model: ModelOptions) -> None:
     """Turn the test cases in the text files CASES (- is standard input) into scenarios, and add them to the project.
 
-    They are compiled, and mended from the diagnostics, before anything is written. No device is used.
+    They are compiled, and fixed from the diagnostics, before anything is written. No device is used.
     """
     text = "\n\n".join(map(_read_cases, cases))
     if len(text) > _MOST_BYTES:

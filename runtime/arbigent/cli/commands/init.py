@@ -72,6 +72,6 @@ def _report_adoption(file: Path) -> None:
         project = compile_afresh(file)
     except ProjectError as error:
         show_diagnostics(error.diagnostics, error.folder)
-        show_warning(error.summary, "mend these flows before the first run")
+        show_warning(error.summary, "fix these flows before the first run")
     else:
         click.echo(f"Adopted {counted(len(project.plan.scenarios), 'flow')} from {_FLOWS}.")

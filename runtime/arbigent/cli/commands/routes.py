@@ -16,8 +16,8 @@ from arbigent.engine.options import RunOptions
 from arbigent.engine.preparation import Preparation
 from arbigent.engine.proposals import Proposal, accept, find_proposals
 from arbigent.engine.selection import select_scenarios
-from arbigent.routes.inventory import orphans, remove
-from arbigent.routes.places import routes_folder
+from arbigent.replay.inventory import orphans, remove
+from arbigent.replay.paths import routes_folder
 from arbigent_dsl.language.tree import Platform
 
 _STATES = {

@@ -79,12 +79,12 @@ class WdaLink:
         self.status = status if isinstance(status, dict) else {}
         return bool(self.status) and self.status.get("ready") is not False
 
-    def connect(self, *, patience_s: float = 0) -> None:
+    def connect(self, *, timeout_s: float = 0) -> None:
         """Make sure that WebDriverAgent runs, starting it if we know how."""
         self._session = ""
         if self._starter and not self.answers():
             self._start(self._starter)
-        elif not comes_true(self.answers, self.clock, patience_s):
+        elif not comes_true(self.answers, self.clock, timeout_s):
             self._lost = True
             raise FatalFault(f"WebDriverAgent does not answer at {self.url}", hint=_HOW_TO_START)
         self._connected, self._lost = True, False
@@ -97,7 +97,7 @@ class WdaLink:
 
     def _reconnect(self) -> None:
         # The clean-up after a loss does not wait for it all over again.
-        self.connect(patience_s=0 if self._lost else _RETURN_S)
+        self.connect(timeout_s=0 if self._lost else _RETURN_S)
 
     def _start(self, starter: Starter) -> None:
         self.release()

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-PATIENCE_S = 20.0
+TIMEOUT_S = 20.0
 """A page that does not answer for this long hangs."""
 _LAST_RESORT_S = 300
 """The host gives each call its own, shorter deadline. This one is for the thread itself."""
@@ -38,7 +38,7 @@ def open_driver(request: DriverRequest) -> Driver:
 class WebDriver(Driver):
     platform = "web"
 
-    def __init__(self, request: DriverRequest, *, patience_s: float = PATIENCE_S) -> None:
+    def __init__(self, request: DriverRequest, *, timeout_s: float = TIMEOUT_S) -> None:
         self.name = "Chromium (remote)" if request.options.playwright_server else "Chromium"
         self.base_url = request.base_url
         self._clock = request.clock
@@ -46,7 +46,7 @@ class WebDriver(Driver):
         self._thread = take_loop()
         self._loop = self._thread.loop
         self._loop.set_exception_handler(lambda _, fault: request.log("debug", f"browser thread: {fault['message']}"))
-        self._host = asyncio.run_coroutine_threadsafe(_start_host(request, patience_s, self._thread), self._loop)
+        self._host = asyncio.run_coroutine_threadsafe(_start_host(request, timeout_s, self._thread), self._loop)
 
     def read(self) -> RawTree:
         return self._call(lambda host: host.read())
@@ -113,10 +113,10 @@ class WebDriver(Driver):
             future.cancel()
 
 
-async def _start_host(request: DriverRequest, patience_s: float, thread: BrowserLoop) -> "Host":
+async def _start_host(request: DriverRequest, timeout_s: float, thread: BrowserLoop) -> "Host":
     # Imported here, so that the caller does not wait for Playwright to load.
     try:
         from arbigent.drivers.web.host import Host
     except ImportError as error:
         raise FatalFault(f"Playwright cannot be loaded: {error}", hint="reinstall the playwright package") from error
-    return Host(request, patience_s, thread)
+    return Host(request, timeout_s, thread)

@@ -26,10 +26,10 @@ _TRACE_TIMEOUT_S = 60
 
 
 class Host:
-    def __init__(self, request: DriverRequest, patience_s: float, thread: BrowserLoop) -> None:
+    def __init__(self, request: DriverRequest, timeout_s: float, thread: BrowserLoop) -> None:
         self._request = request
         self._thread = thread
-        self._patience_s = patience_s
+        self._timeout_s = timeout_s
         self._running: RunningBrowser | None = None
         self._session_is_used = False
         self._opening = asyncio.create_task(self._open(None))
@@ -153,7 +153,7 @@ class Host:
 
     async def _new_session(self, previous: Session | None) -> Session:
         assert self._running is not None
-        async with asyncio.timeout(max(self._patience_s, LOAD_TIMEOUT_S)):
+        async with asyncio.timeout(max(self._timeout_s, LOAD_TIMEOUT_S)):
             if previous is not None:
                 await previous.context.close()
             return await Session.open(self._running.browser, self._request.settings.web.viewport, self._request.log)
@@ -168,12 +168,12 @@ class Host:
         if not self._is_connected():
             raise EnvironmentFault("the browser has closed or crashed")
         try:
-            async with asyncio.timeout(self._patience_s + extra_s):
+            async with asyncio.timeout(self._timeout_s + extra_s):
                 yield session
         except ArbigentError:
             raise
         except TimeoutError as error:
-            raise await self._explain_silence(session, self._patience_s + extra_s) from error
+            raise await self._explain_silence(session, self._timeout_s + extra_s) from error
         except Exception as error:
             await self._report_crash(session, said=str(error))
             if not await self._has_pulse():

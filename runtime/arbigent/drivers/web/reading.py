@@ -11,7 +11,7 @@ from arbigent.core.geometry import Rect
 from arbigent.core.raw_tree import RawNode, RawTree
 from arbigent.drivers.web.script import Answer, DocumentGone, ask, number_in_parent
 
-_FRAME_PATIENCE_S = 5
+_FRAME_TIMEOUT_S = 5
 _INHERITED_FROM_FRAME = (":hidden", ":covered", ":obscured", ":scrolled-away")
 
 Row = tuple[int, str, dict[str, str], int, int, int, int, int]
@@ -101,7 +101,7 @@ class Reader:
             return
         self._stuck.pop(frame, None)
         task = asyncio.create_task(self._read_child(parent, frame))
-        await asyncio.wait([task], timeout=_FRAME_PATIENCE_S)
+        await asyncio.wait([task], timeout=_FRAME_TIMEOUT_S)
         if not task.done():
             self._stuck[frame] = task
         elif (child := task.result()) is not None:

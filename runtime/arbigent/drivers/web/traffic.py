@@ -3,9 +3,9 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
-REQUEST_PATIENCE_S = 3.0
+REQUEST_TIMEOUT_S = 3.0
 """A request that takes longer is a long poll or a stream, or too slow to count as part of settling."""
-ACTIVITY_PATIENCE_S = 5.0
+ACTIVITY_TIMEOUT_S = 5.0
 """This long after the last action or navigation, whatever still goes on is the page's background noise."""
 _REPOLL_S = 1.0
 _AWAITED_KINDS = frozenset({"document", "stylesheet", "script", "xhr", "fetch", "image", "font"})
@@ -39,7 +39,7 @@ class Traffic:
 
     def ended(self, request: Hashable) -> None:
         pending = self._pending.pop(request, None)
-        if pending and (pending.is_poll or self._now() - pending.started > REQUEST_PATIENCE_S):
+        if pending and (pending.is_poll or self._now() - pending.started > REQUEST_TIMEOUT_S):
             self._polls_ended[pending.address] = self._now()
 
     def forget(self, is_stale: Callable[[Hashable], bool]) -> None:
@@ -48,8 +48,8 @@ class Traffic:
 
     def is_busy(self, *, page_is_moving: bool) -> bool:
         now = self._now()
-        if now - self._stirred > ACTIVITY_PATIENCE_S:
+        if now - self._stirred > ACTIVITY_TIMEOUT_S:
             return False
         return page_is_moving or any(
-            not pending.is_poll and now - pending.started < REQUEST_PATIENCE_S for pending in self._pending.values()
+            not pending.is_poll and now - pending.started < REQUEST_TIMEOUT_S for pending in self._pending.values()
         )

@@ -21,7 +21,7 @@ _WATCH_S = 0.25
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Patience:
+class Timeouts:
     silence_s: float = 360
     """How long the CLI may log nothing. A script's HTTP call may take five minutes."""
     flow_s: float = LONGEST_FLOW_S
@@ -43,7 +43,7 @@ class Invocation:
     run_folder: RunFolder
     platform: Platform
     project_folder: Path
-    patience: Patience
+    timeout: Timeouts
     clock: Clock
     log: Log
 
@@ -54,7 +54,7 @@ class Invocation:
             try:
                 return Ending(self._watch(cli), cli.last_output)
             finally:
-                cli.stop(self.clock.time_to_stop(self.patience.stop_s))
+                cli.stop(self.clock.time_to_stop(self.timeout.stop_s))
                 self._pass_log_on()
 
     def _command(self, loan: Loan) -> list[str]:
@@ -84,16 +84,16 @@ class Invocation:
             raise FatalFault(f"the Maestro CLI cannot start: {error}", hint=f"reinstall it, {OR_BUILTIN}") from error
 
     def _watch(self, cli: ProcessGroup) -> int:
-        allowed_s = self.patience.flow_s * len(self.workspace.names)
+        allowed_s = self.timeout.flow_s * len(self.workspace.names)
         overall = self.clock.deadline(allowed_s)
-        silence = self.clock.deadline(self.patience.silence_s)
+        silence = self.clock.deadline(self.timeout.silence_s)
         while True:
             with suppress(TimeoutError):
                 return cli.wait(self.clock, _WATCH_S)
             if self._pass_log_on():
-                silence = self.clock.deadline(self.patience.silence_s)
+                silence = self.clock.deadline(self.timeout.silence_s)
             if silence.passed:
-                raise self._stopped(f"did nothing for {self.patience.silence_s:g} s")
+                raise self._stopped(f"did nothing for {self.timeout.silence_s:g} s")
             if overall.passed:
                 raise self._stopped(f"was still running after {allowed_s:g} s")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arbigent.core.errors import ArbigentError, EnvironmentFault, Interrupted
 from arbigent.maestro.cli_bridge.installation import Installation
-from arbigent.maestro.cli_bridge.invocation import Ending, Invocation, Patience
+from arbigent.maestro.cli_bridge.invocation import Ending, Invocation, Timeouts
 from arbigent.maestro.cli_bridge.outcome import Outcome
 from arbigent.maestro.cli_bridge.refusals import refusals
 from arbigent.maestro.cli_bridge.run_folder import RunFolder
@@ -18,15 +18,15 @@ from arbigent_dsl.maestro.model import FlowLibrary
 from arbigent_dsl.source.diagnostics import Diagnostic
 
 _QUOTED_LINES = 8
-_DEFAULT_PATIENCE = Patience()
+_DEFAULT_TIMEOUT = Timeouts()
 
 
 class CliRunner:
     name = "cli"
 
-    def __init__(self, installation: Installation, patience: Patience = _DEFAULT_PATIENCE) -> None:
+    def __init__(self, installation: Installation, timeout: Timeouts = _DEFAULT_TIMEOUT) -> None:
         self._installation = installation
-        self._patience = patience
+        self._timeout = timeout
 
     def refusals(self, library: FlowLibrary, flow: str, platform: Platform) -> list[Diagnostic]:
         return refusals(library, flow, platform)
@@ -68,14 +68,14 @@ class CliRunner:
             )
         except OSError as error:
             raise EnvironmentFault(f"cannot lay out the flows for the Maestro CLI: {error}") from error
-        silence_s = self._patience.silence_s + _longest_wait_s(calls, context.library)
+        silence_s = self._timeout.silence_s + _longest_wait_s(calls, context.library)
         return Invocation(
             installation=self._installation,
             workspace=workspace,
             run_folder=RunFolder(folder / "run"),
             platform=platform,
             project_folder=project,
-            patience=replace(self._patience, silence_s=silence_s),
+            timeout=replace(self._timeout, silence_s=silence_s),
             clock=context.clock,
             log=lambda level, line: context.log(level, context.secrets.redact(line)),
         )

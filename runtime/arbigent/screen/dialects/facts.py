@@ -27,7 +27,7 @@ class Facts:
     """Equal for siblings that are made from one pattern, such as the rows of a list."""
     detail: str = ""
     """What else helps a model, such as `type=date` or an icon's class name."""
-    tone: str = ""
+    color: str = ""
     """For a text or an alert: `red` or `green`, where it has such a colour."""
     options: tuple[str, ...] = ()
     fragment: bool = False

@@ -120,7 +120,7 @@ def describe(node: RawNode, parent: RawNode | None) -> Facts | None:
         # Only the first class: later ones tend to tell a state, in which the rows of one list differ.
         kind=node.tag if node.tag in ("li", "tr") else ".".join([node.tag, *get("class", "").split()[:1]]),
         detail=_detail(node, role),
-        tone=get(":tone", ""),
+        color=get(":tone", ""),
         options=tuple(
             option.children[0].attributes["text"] for option in node.children if ":folded" in option.attributes
         ),

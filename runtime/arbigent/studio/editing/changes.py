@@ -227,7 +227,7 @@ def _edit(editor: Editor, change: _InPlace) -> None:
 
 
 def _unset(editor: Editor, path: Place) -> None:
-    """A map that this empties goes too: `server: {}` would be an error that no field could mend."""
+    """A map that this empties goes too: `server: {}` would be an error that no field could fix."""
     while (
         len(path) > 2
         and isinstance(path[-2], str)

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from arbigent.routes.places import file_name, routes_folder, snapshots_folder
+from arbigent.replay.paths import file_name, routes_folder, snapshots_folder
 from arbigent_dsl.plan.model import Plan
 
 

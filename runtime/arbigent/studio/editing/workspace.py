@@ -50,7 +50,7 @@ class Workspace:
         return self._standing
 
     def refresh(self, *, thoroughly: bool = False) -> None:
-        """`thoroughly` also looks for new files, and for the mending of an error in a file that is not followed."""
+        """`thoroughly` also looks for new files, and for the fixing of an error in a file that is not followed."""
         self.drafts.refresh()
         if thoroughly and self._is_behind(self.standing):
             self.drafts.revision += 1

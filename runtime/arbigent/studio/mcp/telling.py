@@ -6,13 +6,13 @@ from contextlib import suppress
 from arbigent.core.results import Method, Problem, Status, StepResult
 from arbigent.engine.preparation import Preparation
 from arbigent.models.contract import Picture, Tool
+from arbigent.replay.inventory import inventory
 from arbigent.reports import wording
-from arbigent.routes.inventory import inventory
-from arbigent.screen.pictures import extension
-from arbigent.studio.running.hands import Pointed
+from arbigent.screen.screenshots import extension
 from arbigent.studio.running.history import History, signature
 from arbigent.studio.running.jobs import Job, Outcome
-from arbigent.studio.running.pilot import Question
+from arbigent.studio.running.manual_input import Pointed
+from arbigent.studio.running.manual_solver import Question
 from arbigent_dsl.plan.titles import title
 
 Parts = list[str | Picture]

@@ -5,19 +5,19 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from arbigent.agent.sight import Sight, look
+from arbigent.agent.view import View, look
 from arbigent.core.errors import UsageError
 from arbigent.engine.loading import Project, compile_afresh
 from arbigent.engine.options import RunOptions
 from arbigent.engine.preparation import Preparation
 from arbigent.engine.selection import select_scenarios
 from arbigent.models.contract import Picture, ToolCall
-from arbigent.routes.modes import RoutesMode
+from arbigent.replay.modes import RoutesMode
 from arbigent.studio.mcp import telling
 from arbigent.studio.mcp.telling import Parts
-from arbigent.studio.running import hands
+from arbigent.studio.running import manual_input
 from arbigent.studio.running.bench import Bench, require_scenarios
-from arbigent.studio.running.pilot import Question
+from arbigent.studio.running.manual_solver import Question
 from arbigent_dsl.compiler import compile_project
 from arbigent_dsl.project.settings import AiOptions
 from arbigent_dsl.source import formats
@@ -45,7 +45,7 @@ class Tools:
     def __init__(self, file: Path, options: RunOptions) -> None:
         self.bench = Bench(options, for_a_person=False)
         self._file = file
-        self._seen: Sight | None = None
+        self._seen: View | None = None
         self._told_rules_for: object = None
         self._sought = ""
 
@@ -102,10 +102,10 @@ class Tools:
         """Show the screen: numbered elements and a picture. `search` lists elements with that text, however far off."""
         if search and self.bench.question:
             return self.act("search", {"text": search})
-        with self.bench.hands() as question:
+        with self.bench.device_access() as question:
             if question:
                 return self._asked(question)
-            self._seen = look(self.bench.device.watcher(), AiOptions(), sought=search)
+            self._seen = look(self.bench.device.waiter(), AiOptions(), sought=search)
             return [self._seen.text, self._seen.picture(AiOptions(), marked=True)]
 
     def act(self, action: str, arguments: dict[str, Any] | None = None) -> Parts:
@@ -117,9 +117,9 @@ class Tools:
         the elements that show the result) or "goal_failed" with reason ends the goal.
         """
         call = ToolCall(action, arguments or {})
-        with self.bench.hands() as question:
+        with self.bench.device_access() as question:
             if question is None:
-                outcome = hands.act(self.bench.device, call, self._last_seen())
+                outcome = manual_input.act(self.bench.device, call, self._last_seen())
                 return [outcome, *self.look()]
             if question.kind == "verdict":
                 raise UsageError("a verdict is needed first", hint="call judge")
@@ -129,17 +129,17 @@ class Tools:
 
     def point(self, element: int) -> Parts:
         """Get a lasting selector for a numbered element, and checks for `expect` that hold of it now."""
-        with self.bench.hands() as question:
+        with self.bench.device_access() as question:
             sought = self._sought if question and question.kind == "move" else ""
-            sight = look(question.context.watcher, AiOptions(), sought=sought) if question else self._last_seen()
-            if (found := sight.listing.element(element)) is None:
-                raise UsageError(f"there is no element {element}; the list ends at {len(sight.listing.elements)}")
-            return [telling.pointed(hands.point_at(self.bench.device, found, sight.screen))]
+            view = look(question.context.waiter, AiOptions(), sought=sought) if question else self._last_seen()
+            if (found := view.listing.element(element)) is None:
+                raise UsageError(f"there is no element {element}; the list ends at {len(view.listing.elements)}")
+            return [telling.pointed(manual_input.point_at(self.bench.device, found, view.screen))]
 
     def check(self, check: str) -> Parts:
         """Try a check on the screen as it is now, such as: visible "Saved" and text(id "total") == "$12.00"."""
-        with self.bench.hands():
-            holds, found = hands.try_check(self.bench.device, check, self.bench.device.watcher().settled())
+        with self.bench.device_access():
+            holds, found = manual_input.try_check(self.bench.device, check, self.bench.device.waiter().settled())
         return ["It holds." if holds else f"It does not hold. Found: {found}"]
 
     def solve(self, scenario: str, step: str | None = None) -> Parts:
@@ -159,7 +159,7 @@ class Tools:
         `evidence` is the numbers of the elements that show it. `provable` is true only if those elements prove all of
         it, with nothing about looks, order or absence: they then become the stored check, instead of a picture.
         """
-        with self.bench.hands() as question:
+        with self.bench.device_access() as question:
             if question is None or question.kind != "verdict":
                 raise UsageError("nothing is waiting for a verdict")
             if sorted(one.statement for one in verdicts) != list(range(1, len(question.statements) + 1)):
@@ -179,7 +179,11 @@ class Tools:
             return self._asked(question)
         told: Parts = [telling.ending(bench.job)]
         if bench.job.kind in ("open", "up to") and bench.device.driver:
-            return [*told, telling.actions(hands.moves_on(bench.device, bench.device.driver.platform)), *self.look()]
+            return [
+                *told,
+                telling.actions(manual_input.moves_on(bench.device, bench.device.driver.platform)),
+                *self.look(),
+            ]
         return told
 
     def stop(self) -> Parts:
@@ -193,7 +197,7 @@ class Tools:
     def _project(self) -> Project:
         return compile_afresh(self._file)
 
-    def _last_seen(self) -> Sight:
+    def _last_seen(self) -> View:
         if self._seen is None:
             raise UsageError("you have not seen this screen yet", hint="call open or look first")
         return self._seen

@@ -17,16 +17,16 @@ from arbigent.engine.outcomes import as_trouble, problem_of
 from arbigent.engine.preparation import Preparation
 from arbigent.engine.run import run_plan
 from arbigent.engine.selection import select_scenarios
+from arbigent.replay.inventory import keys_of
 from arbigent.reports.standard import ReportOptions, standard_listeners
 from arbigent.reports.wording import counted
-from arbigent.routes.inventory import keys_of
 from arbigent.studio.pulse import Pulse
 from arbigent.studio.running import partial_plans
 from arbigent.studio.running.device import Device
-from arbigent.studio.running.film import Film
+from arbigent.studio.running.frames import Frames
 from arbigent.studio.running.history import History, signature
 from arbigent.studio.running.jobs import Job, Kind
-from arbigent.studio.running.pilot import LONGEST_THOUGHT_S, Pilot, Question
+from arbigent.studio.running.manual_solver import LONGEST_THOUGHT_S, ManualSolver, Question
 from arbigent.studio.running.scratch_routes import ScratchRoutes, scratch_routes
 from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.plan.nodes import GoalNode
@@ -40,17 +40,17 @@ class Bench:
     def __init__(self, options: RunOptions, *, for_a_person: bool) -> None:
         self.options = options
         self.pulse = Pulse()
-        self.device = Device(Film(self.pulse) if for_a_person else None, self.log)
+        self.device = Device(Frames(self.pulse) if for_a_person else None, self.log)
         self.history = History(options.results_folder)
         self.job: Job | None = None
         self._for_a_person = for_a_person
-        self._hands = threading.RLock()
+        self._device_lock = threading.RLock()
         self._worker = ThreadPoolExecutor(1, "bench")
 
     @property
     def question(self) -> Question | None:
         job = self.job
-        return job.pilot.question if job and job.pilot and not job.finished else None
+        return job.solver.question if job and job.solver and not job.finished else None
 
     @property
     def is_working(self) -> bool:
@@ -90,7 +90,7 @@ class Bench:
         return self._try("alone", project, partial_plans.alone(project.plan, scenario, node), scenario)
 
     def teach(self, project: Project, scenario: str, node: str | None) -> Job:
-        """The pilot is asked for `node`, even if it has a route, and for whatever has none on the way to it."""
+        """The solver is asked for `node`, even if it has a route, and for whatever has none on the way to it."""
         require_scenarios(project.plan, [scenario])
         step = partial_plans.step_of(project.plan, scenario, node) if node else None
         if step and not any(keys_of(step)):
@@ -120,7 +120,7 @@ class Bench:
         return self.start(Job("accept", tuple({one.node.scenario: None for one in chosen})), work)
 
     def start(self, job: Job, work: Callable[[Job], None]) -> Job:
-        with self._hands:
+        with self._device_lock:
             if self.job and not self.job.finished:
                 raise UsageError("something is still running", hint="wait for it, or stop it")
             self.job = job
@@ -133,12 +133,12 @@ class Bench:
         job = self.job
         if job and not job.finished:
             # Not while a hand is on the device, which the job would then take back.
-            with self._hands:
+            with self._device_lock:
                 job.cancel.set()
             self.pulse.beat()
 
     def close_device(self) -> None:
-        with self.hands() as question:
+        with self.device_access() as question:
             if question:
                 raise UsageError("a demonstration is using the device", hint="stop it first")
             self.device.close()
@@ -146,7 +146,7 @@ class Bench:
     def close(self) -> None:
         self.stop()
         self._worker.shutdown()
-        with self._hands:
+        with self._device_lock:
             self.device.close()
         self.history.prune()
 
@@ -155,9 +155,9 @@ class Bench:
             self.job.hear(self.device.variables.secrets.redact_all(Logged(level, message)))
 
     @contextmanager
-    def hands(self) -> Iterator[Question | None]:
+    def device_access(self) -> Iterator[Question | None]:
         """The device, while no job is using it, and the question that a job is waiting with."""
-        with self._hands:
+        with self._device_lock:
             if self.is_working:
                 raise UsageError("the device is busy", hint="wait for the run, or stop it")
             question = self.question
@@ -183,7 +183,7 @@ class Bench:
         if kind == "teach":
             patient = replace(options.model, timeout_s=LONGEST_THOUGHT_S, max_tokens=None)
             options = replace(options, routes="auto", model=patient, fail_on_heal=False)
-            job.pilot = Pilot(self.device, job.cancel, self.pulse, is_person=self._for_a_person)
+            job.solver = ManualSolver(self.device, job.cancel, self.pulse, is_person=self._for_a_person)
         prepared = _prepared(project, [scenario], options)
 
         def work(job: Job) -> None:
@@ -197,7 +197,7 @@ class Bench:
     def _run(self, job: Job, project: Project, options: RunOptions, listeners: Sequence[Listener] = ()) -> None:
         job.folder = self.history.new_folder()
         project, options, extensions = self.device.lend_to(project, options, staying=job.kind == "alone")
-        extensions = job.pilot.seated_in(extensions) if job.pilot else extensions
+        extensions = job.solver.seated_in(extensions) if job.solver else extensions
         options = replace(options, results_folder=job.folder, model=replace(options.model, api_logging=True))
         run_plan(
             project.plan,
@@ -235,9 +235,9 @@ class Bench:
             return
         with suppress(ArbigentError), device.clock.limit(_LONGEST_LOOK_S, "no answer"):
             try:
-                screen = device.watcher().settled()
-                if device.film:
-                    device.film.take(device.driver, screen)
+                screen = device.waiter().settled()
+                if device.frames:
+                    device.frames.take(device.driver, screen)
             except EnvironmentFault:
                 device.close_driver()
 

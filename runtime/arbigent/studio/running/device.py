@@ -16,22 +16,22 @@ from arbigent.engine.loading import Project
 from arbigent.engine.options import RunOptions
 from arbigent.engine.preparation import Preparation
 from arbigent.engine.variables import Variables
-from arbigent.screen.watching import Watcher
-from arbigent.studio.running.film import Film
+from arbigent.screen.waiter import Waiter
+from arbigent.studio.running.frames import Frames
 from arbigent.studio.running.kept_driver import KeptClock, KeptDriver
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.plan.nodes import GoalNode, Node
 from arbigent_dsl.project.settings import BASE_URL, Settings
 
-_PATIENCE_S = 3
+_TIMEOUT_S = 3
 
 
 class Device:
-    """Used by one thread at a time. Without a `film`, it takes no pictures of its own."""
+    """Used by one thread at a time. Without a `frames`, it takes no pictures of its own."""
 
-    def __init__(self, film: Film | None, log: Log) -> None:
+    def __init__(self, frames: Frames | None, log: Log) -> None:
         self.clock = KeptClock()
-        self.film = film
+        self.frames = frames
         self.variables = Variables(Settings(), {})
         """Those of the last attempt, with what it captured."""
         self.step: tuple[Node, StepContext] | None = None
@@ -55,17 +55,17 @@ class Device:
         """The values that belong to the present screen, also those from before a step that ran alone."""
         return self._captured_earlier | {name: self.variables.values[name] for name in self.variables.fresh}
 
-    def watcher(self) -> Watcher:
+    def waiter(self) -> Waiter:
         if self.driver is None:
             raise UsageError("no app is open", hint="open it, or run a scenario")
-        return Watcher(self.driver, self.clock, self.variables.secrets, _PATIENCE_S)
+        return Waiter(self.driver, self.clock, self.variables.secrets, _TIMEOUT_S)
 
     def learn_secret(self, name: str, value: str) -> None:
         """In the middle of a step. `name` must be one that is a secret by itself."""
         self.variables.capture({name: value})
         if self.step:
             _, context = self.step
-            context.values, context.watcher.secrets = self.variables.values, self.variables.secrets
+            context.values, context.waiter.secrets = self.variables.values, self.variables.secrets
 
     def lend_to(
         self, project: Project, options: RunOptions, *, staying: bool = False
@@ -102,8 +102,8 @@ class Device:
         driver, self._driver = self._driver, None
         if driver:
             driver.inner.close()
-        if self.film:
-            self.film.clear()
+        if self.frames:
+            self.frames.clear()
 
     def close(self) -> None:
         self.close_driver()
@@ -134,5 +134,5 @@ class Device:
         return self._driver
 
     def _glimpse(self, tree: RawTree) -> None:
-        if self.film and self.driver:
-            self.film.glimpse(self.driver, tree, self.variables.secrets)
+        if self.frames and self.driver:
+            self.frames.glimpse(self.driver, tree, self.variables.secrets)

@@ -10,7 +10,7 @@ from typing import Literal
 from arbigent.core import events
 from arbigent.core.results import ActionResult, AttemptResult, Problem, RunResult, ScenarioResult, StepResult
 from arbigent.reports.record import ScenarioOutline, outline_of
-from arbigent.studio.running.pilot import Pilot
+from arbigent.studio.running.manual_solver import ManualSolver
 
 Kind = Literal["run", "open", "up to", "alone", "teach", "accept", "generate"]
 
@@ -41,7 +41,7 @@ class Job:
     scenarios: tuple[str, ...] = ()
     number: int = field(default_factory=lambda: next(_NUMBERS))
     cancel: threading.Event = field(default_factory=threading.Event)
-    pilot: Pilot | None = None
+    solver: ManualSolver | None = None
     folder: Path | None = None
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     result: RunResult | None = None

@@ -38,11 +38,11 @@ def alone(plan: Plan, scenario: str, node: str) -> Plan:
 
 
 def unhurried(plan: Plan) -> Plan:
-    """Steps that may wait for a person lose their time limits, but not the patience with a slow app that those gave."""
+    """Steps that may wait for a person lose their time limits, but not the timeout with a slow app that those gave."""
     limited = [one for one in plan.nodes.values() if isinstance(one, GoalNode | AssertNode) and one.timeout_ms]
-    patience = max([plan.settings.timeout_ms, *((one.timeout_ms or 0) // 2 for one in limited)])
+    timeout = max([plan.settings.timeout_ms, *((one.timeout_ms or 0) // 2 for one in limited)])
     nodes = {**plan.nodes, **{one.id: replace(one, timeout_ms=None) for one in limited}}
-    return replace(plan, nodes=nodes, settings=replace(plan.settings, timeout_ms=patience))
+    return replace(plan, nodes=nodes, settings=replace(plan.settings, timeout_ms=timeout))
 
 
 def step_of(plan: Plan, scenario: str, node: str) -> Node:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from arbigent.assertions.snapshots import SNAPSHOTS
 from arbigent.core.files import write_atomically
 from arbigent.engine.loading import Project
 from arbigent.engine.proposals import Proposal, find_proposals
-from arbigent.routes.places import snapshots_folder
-from arbigent.routes.snapshots import SNAPSHOTS
-from arbigent.routes.store import PROPOSALS
+from arbigent.replay.paths import snapshots_folder
+from arbigent.replay.store import PROPOSALS
 from arbigent.studio.running.bench import Bench
 from arbigent.studio.running.jobs import Outcome
 

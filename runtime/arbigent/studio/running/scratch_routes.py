@@ -7,9 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arbigent.engine.preparation import Preparation
-from arbigent.routes.inventory import keys_of
-from arbigent.routes.places import routes_folder
-from arbigent.routes.store import read_files, write_files
+from arbigent.replay.inventory import keys_of
+from arbigent.replay.paths import routes_folder
+from arbigent.replay.store import read_files, write_files
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,7 @@ from arbigent.core.errors import ArbigentError, Interrupted, UsageError
 from arbigent.engine.outcomes import as_trouble, problem_of
 from arbigent.reports import html
 from arbigent.reports.folder import REPORTS, SUBFOLDERS
-from arbigent.screen.pictures import extension
+from arbigent.screen.screenshots import extension
 from arbigent.studio.running import history
 from arbigent.studio.web.guard import Guard
 from arbigent.studio.web.studio import CALLS, Studio

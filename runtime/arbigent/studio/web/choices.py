@@ -15,7 +15,7 @@ from arbigent.engine.preparation import Preparation
 from arbigent.models.options import ModelOptions
 from arbigent.models.providers import PROVIDERS
 from arbigent.models.source import ModelSource
-from arbigent.routes.modes import RoutesMode
+from arbigent.replay.modes import RoutesMode
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.plan.variables import unbound
 from arbigent_dsl.project.settings import Settings

@@ -5,16 +5,16 @@ from typing import Any, Literal
 
 import msgspec
 
-from arbigent.agent.sight import Sight, look
+from arbigent.agent.view import View, look
 from arbigent.core.errors import TargetMoved, UsageError
 from arbigent.models.contract import ToolCall
 from arbigent.screen.model import Element
 from arbigent.screen.selectors import counterpart
 from arbigent.screen.wording import Wording
-from arbigent.studio.running import hands
+from arbigent.studio.running import manual_input
 from arbigent.studio.running.bench import Bench
-from arbigent.studio.running.film import Frame
-from arbigent.studio.running.pilot import Question
+from arbigent.studio.running.frames import Frame
+from arbigent.studio.running.manual_solver import Question
 from arbigent_dsl.language.errors import LanguageError
 from arbigent_dsl.language.templates import Template, Variable, parse_template
 from arbigent_dsl.plan.nodes import GoalNode
@@ -52,12 +52,12 @@ def perform(bench: Bench, frame: Frame, gesture: Gesture, secret: str | None = N
 
     Its text may be the value of a new `secret`.
     """
-    with bench.hands() as question:
+    with bench.device_access() as question:
         _require(question, gesture.question)
         if question is None:
-            sight = look(bench.device.watcher(), AiOptions())
+            view = look(bench.device.waiter(), AiOptions())
             secrets = bench.device.variables.secrets.values
-            hands.act(bench.device, _call(gesture, frame, sight, bench), sight, secrets)
+            manual_input.act(bench.device, _call(gesture, frame, view, bench), view, secrets)
             return None
         try:
             if secret is None:
@@ -69,21 +69,21 @@ def perform(bench: Bench, frame: Frame, gesture: Gesture, secret: str | None = N
         # The element or the secret came after the question was asked. A wait gets a new one that knows of it.
         question.reply.set_result(ToolCall("wait", {"milliseconds": 0}))
     bench.wait(_CATCHING_UP_S)
-    with bench.hands() as following:
+    with bench.device_access() as following:
         if following and following.node is question.node:
             return _answer(following, gesture, frame, bench)
     return question.number
 
 
 def give_verdict(bench: Bench, frame: Frame, verdict: Verdict) -> None:
-    with bench.hands() as question:
+    with bench.device_access() as question:
         _require(question, verdict.question)
         assert question is not None
         result = {
             "answer": "yes" if verdict.holds else "no",
             "reason": f"answered {'yes' if verdict.holds else 'no'} in the studio",
             "score": 100 * verdict.holds,
-            "evidence": _numbers(verdict.evidence, frame, _sight_of(question)),
+            "evidence": _numbers(verdict.evidence, frame, _view_of(question)),
             "provable": verdict.provable,
         }
         results = [{"statement": number, **result} for number, _ in enumerate(question.statements, 1)]
@@ -102,11 +102,11 @@ def _require(question: Question | None, expected: int | None) -> None:
 
 
 def _answer(question: Question, gesture: Gesture, frame: Frame, bench: Bench) -> int:
-    sight, context = _sight_of(question), question.context
-    call = _call(gesture, frame, sight, bench)
+    view, context = _view_of(question), question.context
+    call = _call(gesture, frame, view, bench)
     if call.name == "input_text" and isinstance(question.node, GoalNode):
         typed, number = _typed(gesture.arguments.get("text", ""), bench), call.arguments.get("element")
-        field = sight.listing.element(number) if number else sight.screen.focused
+        field = view.listing.element(number) if number else view.screen.focused
         plain = "".join(part for part in typed.parts if isinstance(part, str))
         # What the goal spells out is in the project already.
         is_new = not Wording(goal=context.for_model(question.node.goal)).asked_for(plain)
@@ -117,30 +117,30 @@ def _answer(question: Question, gesture: Gesture, frame: Frame, bench: Bench) ->
     return question.number
 
 
-def _sight_of(question: Question) -> Sight:
-    """The step's watcher still holds the screen that it asked about, so the numbers are those of the request."""
-    return look(question.context.watcher, question.request.options)
+def _view_of(question: Question) -> View:
+    """The step's waiter still holds the screen that it asked about, so the numbers are those of the request."""
+    return look(question.context.waiter, question.request.options)
 
 
-def _call(gesture: Gesture, frame: Frame, sight: Sight, bench: Bench) -> ToolCall:
+def _call(gesture: Gesture, frame: Frame, view: View, bench: Bench) -> ToolCall:
     arguments, viewport = dict(gesture.arguments), frame.screen.tree.viewport
     for name, value in gesture.arguments.items():
         if name in ("element", "to_element"):
-            arguments[name] = _numbers([value], frame, sight)[0]
+            arguments[name] = _numbers([value], frame, view)[0]
         elif name == "evidence" and isinstance(value, list):
-            arguments[name] = _numbers(value, frame, sight)
+            arguments[name] = _numbers(value, frame, view)
         elif name in ("x", "y", "to_x", "to_y") and isinstance(value, int | float):
-            arguments[name] = value * sight.size[0] / viewport.width
+            arguments[name] = value * view.size[0] / viewport.width
         elif name == "text" and gesture.action == "input_text":
             arguments[name] = _filled(_typed(value, bench), bench)
     return ToolCall(gesture.action, arguments)
 
 
-def _numbers(numbers: Sequence[object], frame: Frame, sight: Sight) -> list[int]:
-    found = [counterpart(element_of(frame, number), frame.screen, sight.screen) for number in numbers]
-    if any(element not in sight.listing.elements for element in found):
+def _numbers(numbers: Sequence[object], frame: Frame, view: View) -> list[int]:
+    found = [counterpart(element_of(frame, number), frame.screen, view.screen) for number in numbers]
+    if any(element not in view.listing.elements for element in found):
         raise TargetMoved("the screen changed, and that element is gone", hint="try again")
-    return [sight.listing.elements.index(element) + 1 for element in found]
+    return [view.listing.elements.index(element) + 1 for element in found]
 
 
 def _typed(text: object, bench: Bench) -> Template:

@@ -7,11 +7,11 @@ from arbigent.core.results import Method, Status
 from arbigent.reports import html, wording
 from arbigent.reports.record import StepOutline
 from arbigent.screen.checks import bind
-from arbigent.studio.running import hands
+from arbigent.studio.running import manual_input
 from arbigent.studio.running.bench import Bench
-from arbigent.studio.running.film import Frame
+from arbigent.studio.running.frames import Frame
 from arbigent.studio.running.jobs import Job, Outcome
-from arbigent.studio.running.pilot import Question
+from arbigent.studio.running.manual_solver import Question
 from arbigent.studio.web.choices import next_password
 from arbigent_dsl.language.printing import write
 from arbigent_dsl.plan.nodes import GoalNode
@@ -20,8 +20,8 @@ from arbigent_dsl.project.settings import BASE_URL
 
 def live_view(bench: Bench, scenario: str, edited: set[str]) -> dict[str, Any]:
     """With the steps of one scenario: the one that is running, or else `scenario`."""
-    job, film, question = bench.job, bench.device.film, bench.question
-    frame = film.latest if film else None
+    job, frames, question = bench.job, bench.device.frames, bench.question
+    frame = frames.latest if frames else None
     results = {name: wording.outcome(one.result) for name, one in dict(bench.history.latest).items() if one.result}
     if job and job.kind == "run" and not job.finished:
         results |= {name: _progress(job.outcomes.get(name)) for name in job.scenarios}
@@ -96,7 +96,7 @@ def _question(question: Question) -> dict[str, Any]:
         "is_stored": not isinstance(node, GoalNode) or bool(node.image_assertions),
         "actions": [tool.name for tool in question.request.tools],
         "next_password": next_password(context.values, context.settings),
-        **context.watcher.secrets.redact_all(asked),
+        **context.waiter.secrets.redact_all(asked),
     }
 
 
@@ -106,7 +106,7 @@ def _frame(frame: Frame, bench: Bench) -> dict[str, Any]:
         "number": frame.number,
         "size": (viewport.width, viewport.height),
         "url": screen.show(screen.tree.url, 300),
-        "actions": [tool.name for tool in hands.moves_on(bench.device, screen.tree.platform)],
+        "actions": [tool.name for tool in manual_input.moves_on(bench.device, screen.tree.platform)],
         "variables": sorted(variables.values.keys() - variables.secrets.values.keys() - {BASE_URL}),
         "secrets": sorted(name for name in variables.secrets.values if name in variables.values),
         "elements": [

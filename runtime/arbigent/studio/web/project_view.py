@@ -5,8 +5,8 @@ from typing import Any
 
 from arbigent.engine.options import RunOptions
 from arbigent.engine.preparation import Preparation
-from arbigent.routes.inventory import keys_of
-from arbigent.routes.places import place, routes_folder
+from arbigent.replay.inventory import keys_of
+from arbigent.replay.paths import place, routes_folder
 from arbigent.studio.editing.documents import Document
 from arbigent.studio.editing.workspace import Workspace
 from arbigent.studio.web.choices import choices_view

@@ -18,9 +18,9 @@ from arbigent.reports import wording
 from arbigent.studio.editing import changes as editing
 from arbigent.studio.editing.renames import Renames
 from arbigent.studio.editing.workspace import Workspace
-from arbigent.studio.running import hands, review
+from arbigent.studio.running import manual_input, review
 from arbigent.studio.running.bench import Bench
-from arbigent.studio.running.film import Frame
+from arbigent.studio.running.frames import Frame
 from arbigent.studio.running.history import SUBFOLDER, signature
 from arbigent.studio.running.jobs import Job
 from arbigent.studio.web import gestures
@@ -197,13 +197,13 @@ class Studio:
         gestures.give_verdict(self.bench, self.frame(verdict.frame), verdict)
 
     @call
-    def point(self, frame: int, element: int) -> hands.Pointed:
+    def point(self, frame: int, element: int) -> manual_input.Pointed:
         shown = self.frame(frame)
-        return hands.point_at(self.bench.device, gestures.element_of(shown, element), shown.screen)
+        return manual_input.point_at(self.bench.device, gestures.element_of(shown, element), shown.screen)
 
     @call
     def check(self, frame: int, check: str) -> tuple[bool, str]:
-        return hands.try_check(self.bench.device, check, self.frame(frame).screen)
+        return manual_input.try_check(self.bench.device, check, self.frame(frame).screen)
 
     @call
     def reviews(self) -> View:
@@ -244,8 +244,8 @@ class Studio:
         found.accept()
 
     def frame(self, number: int) -> Frame:
-        assert self.bench.device.film is not None
-        return self.bench.device.film.frame(number)
+        assert self.bench.device.frames is not None
+        return self.bench.device.frames.frame(number)
 
     def _add_secret(self, name: str, variable: str, value: str) -> None:
         """The project gets the environment variable's name, and this launch the value."""
@@ -282,6 +282,6 @@ class Studio:
 
     def _look_again(self) -> None:
         device = self.bench.device
-        with suppress(ArbigentError), self.bench.hands():
-            if device.film and device.driver:
-                device.film.take(device.driver, device.watcher().settled(_POLL_S))
+        with suppress(ArbigentError), self.bench.device_access():
+            if device.frames and device.driver:
+                device.frames.take(device.driver, device.waiter().settled(_POLL_S))

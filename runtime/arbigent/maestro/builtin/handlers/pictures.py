@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from arbigent.core.results import Attachment
 from arbigent.maestro.builtin.errors import CommandFailed
 from arbigent.maestro.builtin.session import Handler, Session
-from arbigent.screen.pictures import decode, encode, extension, scaled
+from arbigent.screen.screenshots import decode, encode, extension, scaled
 from arbigent.screen.text import quote
 from arbigent_dsl.maestro.model import Command
 

@@ -1,0 +1,1 @@
+"""Statements that a judge confirms, and screenshots that a person approves."""

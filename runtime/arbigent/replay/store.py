@@ -1,0 +1,154 @@
+"""One run's routes. Workers share it; every write is atomic, and none replaces a route unless the mode says so."""
+
+import threading
+from dataclasses import dataclass, field
+from difflib import unified_diff
+from pathlib import Path
+
+from arbigent.agent.context import StepContext
+from arbigent.core.files import write_atomically
+from arbigent.replay.modes import RoutesMode
+from arbigent.replay.paths import place
+from arbigent.replay.route import Stored
+from arbigent_dsl.source.paths import relative_path
+
+PROPOSALS = "routes"
+"""The folder of the results that holds proposals, laid out as the routes' own."""
+SUFFIXES = (".png", ".yaml")
+
+
+class RouteStore:
+    """`trial` is a folder of proposals to use in place of the routes that they would replace."""
+
+    def __init__(
+        self, folder: Path, project_folder: Path, platform: str, mode: RoutesMode, trial: Path | None = None
+    ) -> None:
+        self.mode = mode
+        self._folder = folder
+        self._project_folder = project_folder
+        self._platform = platform
+        self._trial = trial
+        self._known: dict[str, Stored | None] = {}
+        self._healed: set[str] = set()
+        self._lock = threading.Lock()
+
+    def place(self, scenario: str, key: str) -> str:
+        return place(self._platform, scenario, key)
+
+    def shown(self, place: str) -> str:
+        return self._relative(self._folder / f"{place}.yaml")
+
+    def load(self, place: str) -> Stored | None:
+        """Raises `DamagedRoute`."""
+        with self._lock:
+            if place not in self._known:
+                self._known[place] = self._read(place) if self.mode in ("auto", "frozen") else None
+            return self._known[place]
+
+    def was_healed(self, place: str) -> bool:
+        """Whether `load` gives a proposal from earlier in this run, which saves asking the model again."""
+        return place in self._healed
+
+    def save(self, place: str, stored: Stored) -> bool:
+        with self._lock:
+            # Another worker, or another run, may have solved the same goal meanwhile.
+            if self._known.get(place) or (self.mode != "refresh" and (self._folder / f"{place}.yaml").exists()):
+                return False
+            write_files(self._folder / place, _files(stored))
+            self._known[place] = stored
+            return True
+
+    def discard(self, place: str) -> None:
+        """Under `refresh`, an old route must not outlive a goal that no longer gets one."""
+        with self._lock:
+            if self.mode == "refresh" and not self._known.get(place):
+                write_files(self._folder / place, {})
+
+    def propose(self, place: str, stored: Stored, context: StepContext) -> None:
+        files, current = _files(stored), self._folder / f"{place}.yaml"
+        for suffix, content in files.items():
+            context.attach("route-proposal", f"{PROPOSALS}/{place}{suffix}", content)
+        old = current.read_bytes() if current.exists() else b""
+        context.attach("route-diff", f"{PROPOSALS}/{place}.diff", difference(old, files[".yaml"], place).encode())
+        context.notes.append("A new route is proposed. Review it, then run: arbigent routes accept")
+
+    def use_proposal(self, place: str, stored: Stored) -> None:
+        with self._lock:
+            self._known[place] = stored
+            self._healed.add(place)
+
+    def _read(self, place: str) -> Stored | None:
+        files = (folder / f"{place}.yaml" for folder in (self._trial, self._folder) if folder)
+        file = next(filter(Path.exists, files), None)
+        if file is None:
+            return None
+        from arbigent.replay.file_format import read_stored
+
+        return read_stored(self._project_folder, self._relative(file))
+
+    def _relative(self, file: Path) -> str:
+        return relative_path(file, self._project_folder)
+
+
+@dataclass(slots=True)
+class ScenarioRoutes:
+    """The store as one scenario uses it. What an attempt learnt is kept only once the attempt has passed."""
+
+    store: RouteStore
+    unhealable: set[str] = field(default_factory=set)
+    """Routes whose actions landed and whose check failed. The app is wrong, so no retry may heal them."""
+    _solved: dict[str, Stored | None] = field(default_factory=dict)
+    _proposed: dict[str, Stored] = field(default_factory=dict)
+
+    @property
+    def unsaved(self) -> bool:
+        return any(self._solved.values())
+
+    def save(self, place: str, stored: Stored | None) -> None:
+        self._solved[place] = stored
+
+    def propose(self, place: str, stored: Stored, context: StepContext) -> None:
+        self.store.propose(place, stored, context)
+        self._proposed[place] = stored
+
+    def end_attempt(self, *, passed: bool) -> list[str]:
+        """Returns the files that it saved."""
+        solved, proposed, self._solved, self._proposed = self._solved, self._proposed, {}, {}
+        if not passed:
+            return []
+        for where, proposal in proposed.items():
+            self.store.use_proposal(where, proposal)
+        saved = []
+        for where, stored in solved.items():
+            if stored is None:
+                self.store.discard(where)
+            elif self.store.save(where, stored):
+                saved.append(self.store.shown(where))
+        return saved
+
+
+def read_files(stem: Path) -> dict[str, bytes]:
+    files = {suffix: stem.with_name(stem.name + suffix) for suffix in SUFFIXES}
+    return {suffix: file.read_bytes() for suffix, file in files.items() if file.is_file()}
+
+
+def write_files(stem: Path, files: dict[str, bytes]) -> None:
+    """Makes these the only files of a route, and leaves alone those that would not change."""
+    for suffix in SUFFIXES:
+        file = stem.with_name(stem.name + suffix)
+        if suffix not in files:
+            file.unlink(missing_ok=True)
+        elif not file.exists() or file.read_bytes() != files[suffix]:
+            write_atomically(file, files[suffix])
+
+
+def difference(old: bytes, new: bytes, place: str) -> str:
+    before, after = (content.decode(errors="replace").splitlines() for content in (old, new))
+    changed = "\n".join(unified_diff(before, after, f"{place}.yaml", f"{place}.yaml (proposed)", lineterm=""))
+    return f"{changed or f'{place}: only its picture differs'}\n"
+
+
+def _files(stored: Stored) -> dict[str, bytes]:
+    from arbigent.replay.file_format import files_of
+
+    return files_of(stored)
