@@ -214,3 +214,18 @@ def test_a_proxy_setting_that_the_client_cannot_use_is_named(models, server, mon
     fault = fault_of(models.open())
     assert type(fault) is FatalFault
     assert "proxy" in fault.message
+
+
+@pytest.mark.parametrize(
+    ("provider", "answer", "hint"),
+    [
+        ("azureopenai", error(410, "The model has been retired", code="ModelDeprecated"), "--azure-openai-model-name"),
+        ("gemini", gemini_error(400, "User location is not supported for the API use."), "region"),
+        ("gemini", gemini_error(429, "Quota exceeded for metric: free_tier_requests, limit: 0, model: m"), "billing"),
+    ],
+)
+def test_a_model_that_this_account_cannot_have_ends_the_run_at_once(models, server, provider, answer, hint):
+    server.script = in_turn(answer)
+    fault = fault_of(models.open(provider))
+    assert (type(fault), len(server.requests)) == (FatalFault, 1)
+    assert hint in fault.hint

@@ -64,3 +64,14 @@ def test_a_server_that_drops_tools_in_silence_gets_them_in_the_prompt_until_it_c
         model.ask(REQUEST)
     assert ["Click an element." in asked.system for asked in server.requests] == [False, True, False, False]
     assert all(asked.tools == ["click"] for asked in server.requests)
+
+
+@pytest.mark.parametrize(
+    ("given", "sent"),
+    [("2024-10-21", "2025-04-01-preview"), ("2025-01-01-preview", "2025-04-01-preview"), ("2025-03-01-preview",) * 2],
+)
+def test_azure_is_asked_for_responses_in_a_version_that_has_them(models, server, given, sent):
+    server.script = lambda asked: CLICK if asked.path == "/openai/responses" else NEEDS_RESPONSES
+    endpoint = f"{server.origin}/openai/deployments/prod/chat/completions?api-version={given}"
+    assert models.open("azureopenai", endpoint=endpoint).ask(REQUEST).call == CLICKED
+    assert [asked.query["api-version"] for asked in server.requests] == [given, sent]

@@ -17,13 +17,12 @@ def test_chat_completions(models, server):
     assert (asked.path, asked.headers["authorization"]) == ("/v1/chat/completions", f"Bearer {KEY}")
     assert asked.headers["content-type"] == "application/json"
     content = [
-        {"type": "text", "text": "Goal: sign in"},
         {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{PICTURE}", "detail": "low"}},
-        {"type": "text", "text": '[3] button "Sign in"'},
+        {"type": "text", "text": 'Goal: sign in\n[3] button "Sign in"'},
     ]
     function = {"name": "click", "description": "Click an element.", "parameters": SCHEMA}
     assert asked.body == {
-        "model": "gpt-4.1",
+        "model": "gpt-6.2-sol",
         "messages": [{"role": "system", "content": "Drive the app."}, {"role": "user", "content": content}],
         "tools": [{"type": "function", "function": function}],
         "tool_choice": "required",
@@ -47,7 +46,7 @@ def test_responses(models, server):
     ]
     tool = {"name": "click", "description": "Click an element.", "parameters": SCHEMA}
     assert asked.body == {
-        "model": "gpt-4.1",
+        "model": "gpt-6.2-sol",
         "input": [{"role": "system", "content": "Drive the app."}, {"role": "user", "content": content}],
         "tools": [{"type": "function", **tool, "strict": False}],
         "tool_choice": "required",
@@ -182,14 +181,14 @@ def test_extra_body_overrides_everything_but_the_conversation(models, server):
     extra = {"temperature": 1, "top_k": 5, "model": "x", "messages": [], "tools": [], "stream": True}
     models.open().ask(with_options(temperature=0.2, extra_body=extra))
     body = server.requests[0].body
-    assert (body["temperature"], body["top_k"], body["model"]) == (1, 5, "gpt-4.1")
+    assert (body["temperature"], body["top_k"], body["model"]) == (1, 5, "gpt-6.2-sol")
     assert (len(body["messages"]), len(body["tools"]), "stream" in body) == (2, 1, False)
 
 
 def test_nothing_optional_is_sent_unless_it_was_asked_for(models, server):
     models.open().ask(Request(system="", parts=("", "Hello")))
     message = {"role": "user", "content": [{"type": "text", "text": "Hello"}]}
-    assert server.requests[0].body == {"model": "gpt-4.1", "messages": [message]}
+    assert server.requests[0].body == {"model": "gpt-6.2-sol", "messages": [message]}
 
 
 @pytest.mark.parametrize("provider", ["openai", "anthropic"])

@@ -82,9 +82,12 @@ class ProviderServer:
     def __init__(self, script=None):
         self.script = script
         self.requests = []
+        self.pages = {}
+        """From a path to the JSON that a GET of it returns."""
         self._errors = []
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.answer = self._answer
+        self._http.pages = self.pages
         self.origin = f"http://127.0.0.1:{self._http.server_port}"
         self.url = f"{self.origin}/v1"
 
@@ -112,11 +115,16 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def do_GET(self):
+        self._send(Raw(self.server.pages[self.path]) if self.path in self.server.pages else Raw("not found", 404))
+
     def do_POST(self):
         url = urlsplit(self.path)
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])).decode())
         headers = {name.lower(): value for name, value in self.headers.items()}
-        raw = self.server.answer(Asked(url.path, dict(parse_qsl(url.query)), headers, body))
+        self._send(self.server.answer(Asked(url.path, dict(parse_qsl(url.query)), headers, body)))
+
+    def _send(self, raw):
         if raw.status is None:
             self.close_connection = True
             return

@@ -18,8 +18,9 @@ _LONGEST_MESSAGE = 600
 _BAD_KEY = re.compile(r"API[ _]key (not valid|expired)|API_KEY_INVALID|invalid_api_key|valid API key", re.IGNORECASE)
 _SPENT_QUOTA = re.compile(
     r"insufficient_quota|billing_hard_limit|billing_not_active|credit balance is too low"
-    r"|reached your specified (workspace )?API usage limits|\"quotaId\": *\"[^\"]*PerDay"
+    r"|reached your specified (workspace )?API usage limits|\"quotaId\": *\"[^\"]*PerDay|, limit: 0\b"
 )
+_WRONG_REGION = "User location is not supported"
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|prompt is too long", re.IGNORECASE)
 _TITLE = re.compile(r"<title[^<>]*>([^<]*)", re.IGNORECASE)
 _RETRY_DELAY = re.compile(r'"retryDelay":\s*"([\d.]+)s"')
@@ -62,6 +63,11 @@ def fault_in(answer: Answer, provider: Provider) -> Fault:
     if status in (404, 405):
         hint = f"check {model_name} and {endpoint}; the endpoint of a compatible server usually ends in /v1"
         return Fault(f"knows no such model or path {said}", Outlook.LASTING, hint)
+    if status == 410:
+        hint = f"choose a current model or deployment with {model_name} or {endpoint}"
+        return Fault(f"no longer serves this model {said}", Outlook.LASTING, hint)
+    if _WRONG_REGION in answer.text:
+        return Fault(f"refused access {said}", Outlook.LASTING, "run from a region that it serves, or change --ai-type")
     if status == 429:
         hint = "fewer --workers make fewer requests at once"
         return Fault(f"limits the rate {said}", Outlook.PASSING, hint, _retry_after(answer), rate_limited=True)

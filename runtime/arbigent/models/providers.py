@@ -12,8 +12,11 @@ from arbigent.models.options import ModelOptions
 
 Api = Literal["chat/completions", "responses", "v1/messages"]
 
+_OPENAI_MODEL = "gpt-6.2-sol"
+_REASONS_BY_DEFAULT = re.compile(r"gpt-(5\.[6-9]|[6-9])")
 _AZURE_API_VERSION = "2024-10-21"
 _AZURE_RESPONSES_API_VERSION = "2025-04-01-preview"
+_AZURE_FIRST_WITH_RESPONSES = "2025-03-01"
 _AZURE_PATH = re.compile(r"(?P<root>.*?)(?:/openai(?:/deployments/(?P<deployment>[^/]+)|(?P<v1>/v1))?)?")
 _OPERATION = re.compile(r"/(chat/completions|responses|messages)$")
 
@@ -41,8 +44,8 @@ class Provider:
 PROVIDERS = {
     provider.name: provider
     for provider in (
-        Provider("openai", "openai", "OPENAI_API_KEY", "gpt-4.1", "https://api.openai.com/v1/"),
-        Provider("azureopenai", "azure-openai", "AZURE_OPENAI_API_KEY", "gpt-4.1", None),
+        Provider("openai", "openai", "OPENAI_API_KEY", _OPENAI_MODEL, "https://api.openai.com/v1/"),
+        Provider("azureopenai", "azure-openai", "AZURE_OPENAI_API_KEY", _OPENAI_MODEL, None),
         Provider(
             "gemini",
             "gemini",
@@ -84,6 +87,13 @@ class Account:
     model_name: str
     api_key: str | None = field(repr=False)
     api_version: str | None
+    own_server: bool
+    """The endpoint is not the provider's: a local server or a gateway, which may serve any model under any name."""
+
+    @property
+    def needs_responses(self) -> bool:
+        """Whether the model is known to refuse tools in Chat Completions. Of any other, the refusal tells."""
+        return not self.own_server and bool(_REASONS_BY_DEFAULT.match(self.address("responses").model_name))
 
     def address(self, api: Api) -> Address:
         if self.provider.name == "azureopenai":
@@ -101,7 +111,9 @@ class Account:
         deployment = form["deployment"] or quote(self.model_name, safe="")
         version = self.query.get("api-version") or self.api_version
         if api == "responses":
-            query = {**self.query, "api-version": version or _AZURE_RESPONSES_API_VERSION}
+            if not version or version < _AZURE_FIRST_WITH_RESPONSES:
+                version = _AZURE_RESPONSES_API_VERSION
+            query = {**self.query, "api-version": version}
             return Address(f"{root}/responses", form["deployment"] or self.model_name, query)
         query = {**self.query, "api-version": version or _AZURE_API_VERSION}
         return Address(f"{root}/deployments/{deployment}/{api}", self.model_name, query)
@@ -145,4 +157,5 @@ def account_for(provider: Provider, options: ModelOptions) -> Account:
         model_name=(options.model_name or "").strip() or provider.model_name,
         api_key=key or None,
         api_version=options.api_version,
+        own_server=own_server,
     )

@@ -15,6 +15,7 @@ class Quirk(Enum):
     NO_TOOLS = "takes no tools, so they are described in the prompt from now on"
     DROPS_TOOLS = "may not be shown its tools by the server, so they are described in the prompt too"
     NO_TOOL_CHOICE = "cannot be made to call a tool, so it is only asked to from now on"
+    NO_CACHE_BREAKPOINT = "takes no cache breakpoint, so none is sent"
     NO_TEMPERATURE = "takes no temperature, so none is sent"
 
 
@@ -32,6 +33,8 @@ def quirk_in(answer: Answer, request: Request, body: dict[str, Any]) -> Quirk | 
         return Quirk.NO_TOOLS
     if "tool_choice" in body and re.search("tool[_ ]choice", text):
         return Quirk.NO_TOOL_CHOICE
+    if "prompt_cache_options" in body and "prompt_cache" in text:
+        return Quirk.NO_CACHE_BREAKPOINT
     if "temperature" in body and "temperature" in text and re.search("support|deprecated", text):
         return Quirk.NO_TEMPERATURE
     return None

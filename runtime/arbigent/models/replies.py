@@ -24,6 +24,8 @@ def _call_or_problem(completion: Completion, text: str, request: Request) -> Too
         return f"The reply was a refusal, or was blocked by the provider's filter. {_ASK_AGAIN}"
     if completion.ending == "cut off":
         return f"The reply was cut off at the length limit, so it was not used. Be brief. {_ASK_AGAIN}"
+    if completion.ending == "malformed":
+        return f"The call was not well formed, so nothing was done. {_ASK_AGAIN}"
     call = completion.call or written_call(text, [tool.name for tool in request.tools])
     if call is not None:
         return _parsed(call)

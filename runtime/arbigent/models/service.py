@@ -11,6 +11,7 @@ from arbigent.core.clock import Clock
 from arbigent.core.errors import EnvironmentFault, FatalFault
 from arbigent.core.events import Log
 from arbigent.core.secrets import Secrets
+from arbigent.models import truncation
 from arbigent.models.api_log import ApiLog, parsed
 from arbigent.models.contract import Reply, Request
 from arbigent.models.faults import Fault, Outlook, fault_in
@@ -52,6 +53,7 @@ class Service:
         self._quirks: set[Quirk] = set()
         self._outages = 0
         self._has_called = False
+        self._context_length: int | None = None
 
     def ask(self, request: Request, clock: Clock) -> Reply:
         clock.call(self.transport.client, _LONGEST_IMPORT_S)
@@ -61,6 +63,8 @@ class Service:
         finally:
             logged_at = self._api_log.write(exchanges) if self._api_log and exchanges else None
         self._outages = 0
+        if self._account.own_server:
+            self._refuse_if_truncated(request, completion, clock)
         reply = understand(completion, request)
         if completion.call is not None:
             self._has_called = True
@@ -129,13 +133,31 @@ class Service:
         answer = replace(answer, text=self._secrets.redact(answer.text))
         return fault_in(answer, self._account.provider), quirk_in(answer, request, body)
 
+    def _refuse_if_truncated(self, request: Request, completion: Completion, clock: Clock) -> None:
+        account = self._account
+        if completion.from_ollama and self._context_length is None:
+            loaded = Address(f"{account.origin}{account.path.removesuffix('/v1')}/api/ps", account.model_name)
+            try:
+                listing = clock.call(lambda: self.transport.get(loaded), self._timeout_s).text
+            except (TimeoutError, ConnectionError):
+                listing = ""
+            self._context_length = truncation.ollama_context(listing, account.model_name)
+        if sign := truncation.sign_of_truncation(request, completion, self._context_length):
+            message = f"the reply of {account.model_name} was not used, because its context is too short: {sign}"
+            raise EnvironmentFault(message, hint=truncation.HINT)
+
     def _api(self, request: Request) -> Api:
         apis, chosen = self._account.provider.apis, request.options.use_responses_api
-        responses_wanted = Quirk.TOOLS_NEED_RESPONSES in self._quirks if chosen is None else chosen
+        needed = self._account.needs_responses or Quirk.TOOLS_NEED_RESPONSES in self._quirks
+        responses_wanted = needed if chosen is None else chosen
         return "responses" if responses_wanted and "responses" in apis else apis[0]
 
     def _body(self, request: Request, api: Api, model_name: str) -> dict[str, Any]:
-        if self._account.provider.plain_schemas:
+        account = self._account
+        openai = account.provider.name == "openai"
+        if openai and account.own_server and api == "chat/completions":
+            request = truncation.with_text_last(request)
+        if account.provider.plain_schemas:
             request = replace(request, tools=tuple(map(with_plain_schema, request.tools)))
         if api == "v1/messages" and request.options.temperature is not None:
             self._learn(Quirk.NO_TEMPERATURE)
@@ -144,6 +166,9 @@ class Service:
         elif request.tools and Quirk.DROPS_TOOLS in self._quirks and not self._has_called:
             request = with_tools_in_the_prompt(request)
         body = _FORMATS[api].body(request, model_name)
+        caches = openai and account.needs_responses and Quirk.NO_CACHE_BREAKPOINT not in self._quirks
+        if caches and api == "responses":
+            responses.cache_up_to_the_goal(body)
         if Quirk.NO_TOOL_CHOICE in self._quirks:
             body.pop("tool_choice", None)
         if Quirk.NO_TEMPERATURE in self._quirks:

@@ -7,7 +7,7 @@ and do not validate what comes back.
 import json
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -54,19 +54,20 @@ class Transport:
 
     def post(self, address: Address, body: Mapping[str, Any]) -> Answer:
         """Whatever the server answered; `TimeoutError` or `ConnectionError` when it did not."""
-        client = self.client()
-        import httpx2
-
         # A screen's text can hold half of a surrogate pair, which is not valid in UTF-8.
         content = json.dumps(body, ensure_ascii=False, default=str).encode(errors="replace")
+        return self._send(self.client().post, address, content=content)
+
+    def get(self, address: Address) -> Answer:
+        return self._send(self.client().get, address)
+
+    def _send(self, method: Callable[..., Any], address: Address, **content: bytes) -> Answer:
+        import httpx2
+
+        # A redirect would carry the key, or turn the request into a GET.
+        options = {"params": address.query, "headers": self._headers, "follow_redirects": False}
         try:
-            response = client.post(
-                address.url,
-                cast_to=httpx2.Response,
-                content=content,
-                # A redirect would carry the key, or turn the request into a GET.
-                options={"params": address.query, "headers": self._headers, "follow_redirects": False},
-            )
+            response = method(address.url, cast_to=httpx2.Response, options=options, **content)
         except Exception as error:
             # Both clients' errors carry the response, or have the HTTP library's error as their cause.
             if isinstance(refusal := getattr(error, "response", None), httpx2.Response):

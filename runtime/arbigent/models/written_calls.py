@@ -24,7 +24,9 @@ def with_tools_in_the_prompt(request: Request) -> Request:
 
 def without_thinking(text: str) -> str:
     """A call that a model only considered is not a call. The opening tag may have been part of the prompt."""
-    return text.rpartition("</think>")[2].partition("<think>")[0].strip()
+    for tag in ("think", "thought"):
+        text = text.rpartition(f"</{tag}>")[2].partition(f"<{tag}>")[0]
+    return text.strip()
 
 
 def written_call(text: str, tool_names: Collection[str]) -> RawCall | None:

@@ -47,6 +47,7 @@ class _Usage(msgspec.Struct):
 class _Reply(msgspec.Struct):
     choices: list[_Choice]
     usage: _Usage | None = None
+    system_fingerprint: Any = None
 
 
 def body(request: Request, model_name: str) -> dict[str, Any]:
@@ -72,9 +73,17 @@ def read(text: str) -> Completion:
     reason = choice.finish_reason or ""
     if message.refusal or reason.startswith("content_filter"):
         return Completion(text=message.refusal or said, ending="refused", usage=usage)
+    if "MALFORMED_FUNCTION_CALL" in reason.upper():  # Gemini's.
+        return Completion(text=said, ending="malformed", usage=usage)
     functions = [call.function for call in message.tool_calls or () if call.function]
     call = RawCall(functions[0].name or "", functions[0].arguments) if functions else None
-    return Completion(text=said, call=call, ending="cut off" if reason == "length" else "finished", usage=usage)
+    return Completion(
+        text=said,
+        call=call,
+        ending="cut off" if reason == "length" else "finished",
+        usage=usage,
+        from_ollama=reply.system_fingerprint == "fp_ollama",
+    )
 
 
 def _part(part: str | Picture, detail: str | None) -> dict[str, Any]:

@@ -22,8 +22,9 @@ class Completion:
 
     text: str = ""
     call: RawCall | None = None
-    ending: Literal["finished", "cut off", "refused"] = "finished"
+    ending: Literal["finished", "cut off", "refused", "malformed"] = "finished"
     usage: Usage | None = None
+    from_ollama: bool = False
 
 
 class WireFormat(Protocol):

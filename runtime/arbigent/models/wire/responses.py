@@ -59,6 +59,14 @@ def body(request: Request, model_name: str) -> dict[str, Any]:
     return given(fields) | _in_this_api(extra_fields(request))
 
 
+def cache_up_to_the_goal(body: dict[str, Any]) -> None:
+    """Left to itself, OpenAI bills for caching the whole request, whose end no later step repeats."""
+    content = body["input"][-1]["content"]
+    if len(content) > 1:
+        content[0]["prompt_cache_breakpoint"] = {"mode": "explicit"}
+        body.setdefault("prompt_cache_options", {"mode": "explicit"})
+
+
 def read(text: str) -> Completion:
     reply = msgspec.json.decode(text, type=_Reply, strict=False)
     if reply.status not in (None, "completed", "incomplete"):
