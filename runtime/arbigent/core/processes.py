@@ -17,6 +17,7 @@ from arbigent.core.clock import Clock
 _KEPT_LINES = 40
 _LONGEST_LINE = 64 * 1024
 _POLL_S = 0.02
+_watchdog_ids: set[int] = set()
 
 
 def apart_from_our_signals() -> dict[str, Any]:
@@ -26,8 +27,42 @@ def apart_from_our_signals() -> dict[str, Any]:
     return {"start_new_session": True}
 
 
+class Watchdog:
+    """Until it is dismissed, it ends a process group when this process ends, even by SIGKILL.
+
+    For a process that a library starts, give no `group`: add `mark` to its environment, and have it start a session.
+    """
+
+    def __init__(self, group: int | None = None, scratch: Path | None = None) -> None:
+        variable = f"ARBIGENT_WATCHED_{os.urandom(8).hex().upper()}"
+        self.mark = {variable: "1"}
+        program = Path(__file__).with_name("watchdog.py")
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", str(program), variable, str(group or ""), str(scratch or "")],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            **apart_from_our_signals(),
+        )
+        _watchdog_ids.add(self._process.pid)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.dismiss()
+
+    def dismiss(self) -> None:
+        with self._process:
+            self._process.kill()
+        _watchdog_ids.discard(self._process.pid)
+
+
 class ProcessGroup:
-    """A process and all that it starts. A text is a shell command; a sequence is run as it is."""
+    """A process and all that it starts. A text is a shell command; a sequence is run as it is.
+
+    If this process is killed before `stop`, the group is ended all the same, and the folder `scratch` is removed.
+    """
 
     def __init__(
         self,
@@ -36,6 +71,7 @@ class ProcessGroup:
         on_line: Callable[[str], None],
         folder: Path | None = None,
         env: Mapping[str, str] | None = None,
+        scratch: Path | None = None,
     ) -> None:
         self._process = subprocess.Popen(
             command,
@@ -49,6 +85,7 @@ class ProcessGroup:
             errors="replace",
             **apart_from_our_signals(),
         )
+        self._watchdog = Watchdog(self._process.pid, scratch)
         self._last_lines: deque[str] = deque(maxlen=_KEPT_LINES)
         self._reader = threading.Thread(target=self._read, args=(on_line,), daemon=True)
         self._reader.start()
@@ -89,6 +126,7 @@ class ProcessGroup:
                 while time.monotonic() < give_up and (self.exit_code is None or self._reader.is_alive()):
                     time.sleep(_POLL_S)
                 os.killpg(self._process.pid, signal.SIGKILL)
+        self._watchdog.dismiss()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(5)
         self._reader.join(1)
@@ -113,6 +151,7 @@ def kill_descendants(spared: Collection[int] = ()) -> list[str]:
     import psutil
 
     names = []
+    spared = {*spared, *_watchdog_ids}
     for child in psutil.Process().children():
         with suppress(psutil.Error):
             for process in [] if child.pid in spared else [child, *child.children(recursive=True)]:

@@ -79,7 +79,8 @@ class Invocation:
 
     def _start(self, command: Sequence[str], env: Mapping[str, str]) -> ProcessGroup:
         try:
-            return ProcessGroup(command, on_line=self._say, folder=self.project_folder, env=env)
+            scratch = self.run_folder.path.parent
+            return ProcessGroup(command, on_line=self._say, folder=self.project_folder, env=env, scratch=scratch)
         except OSError as error:
             raise FatalFault(f"the Maestro CLI cannot start: {error}", hint=f"reinstall it, {OR_BUILTIN}") from error
 
