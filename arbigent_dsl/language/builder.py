@@ -8,18 +8,26 @@ from arbigent_dsl.language.errors import LanguageError
 from arbigent_dsl.language.patterns import compiled
 from arbigent_dsl.language.templates import Template, parse_template
 from arbigent_dsl.language.tree import (
+    METHODS,
     ROLES,
     STATES,
     AllOf,
     AnyOf,
+    BodyOf,
     Comparison,
     CountOf,
+    Downloaded,
+    DownloadText,
+    ExceptionPattern,
     Not,
     Operator,
     Ordinal,
     Pattern,
     Property,
+    RequestPattern,
     Selector,
+    Sent,
+    StatusOf,
     TextOf,
     Visible,
 )
@@ -30,6 +38,7 @@ if TYPE_CHECKING:
 
 _PROPERTIES = ("url", "title", "platform")
 _OTHER_NAMES = {"input": "textbox", "field": "textbox", "img": "image", "select": "combobox", "item": "listitem"}
+_PATH_START = re.compile(r"/|https?://|\{\{")
 _OPPOSITES = ({"checked", "unchecked"}, {"enabled", "disabled"}, {"expanded", "collapsed"})
 
 
@@ -54,6 +63,34 @@ class TreeBuilder:
     def visible(self, parts: list[Any]) -> Visible:
         return Visible(parts[0])
 
+    def sent(self, parts: list[RequestPattern]) -> Sent:
+        return Sent(parts[0])
+
+    def downloaded(self, parts: list["Token"]) -> Downloaded:
+        return Downloaded(_filled(parts[0], "name the file"))
+
+    def download_text(self, parts: list["Token"]) -> DownloadText:
+        return DownloadText(_filled(parts[0], "name the file"))
+
+    def status_of(self, parts: list[RequestPattern]) -> StatusOf:
+        return StatusOf(parts[0])
+
+    def body_of(self, parts: list[RequestPattern]) -> BodyOf:
+        return BodyOf(parts[0])
+
+    def request(self, parts: list["Token"]) -> RequestPattern:
+        method, path = parts[0], parts[-1]
+        if method.upper() not in METHODS:
+            hint = did_you_mean(method.upper(), METHODS) or f"as in: POST {path}"
+            raise _error("a request starts with its method", method, hint)
+        # A path that could never match would let `not sent` pass whatever the app does.
+        if path.type == "STRING" and not _PATH_START.match(path[1:]):
+            raise _error('a request\'s path starts with "/" or with http', path, 'as in: POST "/api/notes"')
+        return RequestPattern(method.upper(), _literal(path))
+
+    def exception(self, parts: list["Token"]) -> ExceptionPattern:
+        return ExceptionPattern(_filled(parts[0], "give a part of its message"))
+
     def comparison(self, parts: list[Any]) -> Comparison:
         left, operator, right = parts
         comparison = Comparison(left, cast(Operator, str(operator)), right)
@@ -76,7 +113,7 @@ class TreeBuilder:
         word = parts[0]
         if word in _PROPERTIES:
             return Property(cast(Any, str(word)))
-        hint = did_you_mean(word, (*_PROPERTIES, "visible", "not"))
+        hint = did_you_mean(word, (*_PROPERTIES, "visible", "not", "sent", "downloaded"))
         hint = hint or 'start with visible, text(…), count(…), url, title or platform, and put text in "quotes"'
         raise _error(f'unknown word "{word}"', word, hint)
 
@@ -84,6 +121,8 @@ class TreeBuilder:
         word = parts[0]
         if word in ROLES or word in STATES:
             return _Part("role" if word in ROLES else "states", str(word), word)
+        if word.upper() in METHODS and word.islower():
+            raise _error(f'"{word}" is not a role or a state', word, f"for a request, write {word.upper()}")
         known = sorted({*ROLES, *STATES, "id", "containing", "and", "or"})
         hint = did_you_mean(_OTHER_NAMES.get(word, word), known) if word.islower() or word.lower() in known else ""
         raise _error(f'"{word}" is not a role or a state', word, hint or f'to look for this text, write "{word}"')
@@ -134,6 +173,12 @@ def _fields(parts: list[_Part]) -> dict[str, Any]:
 def _sought(token: "Token") -> Template | Pattern:
     if not token[1:-1].strip() and token.type == "STRING":
         raise _error("an empty text matches no element", token, 'to test for an empty field: text(…) == ""')
+    return _literal(token)
+
+
+def _filled(token: "Token", hint: str) -> Template | Pattern:
+    if not token[1:-1].strip():
+        raise _error("this text is empty", token, hint)
     return _literal(token)
 
 

@@ -2,7 +2,7 @@
 
 from arbigent_dsl.language.errors import LanguageError
 from arbigent_dsl.language.templates import Template
-from arbigent_dsl.language.tree import PLATFORMS, Comparison, CountOf, Operand, Pattern, Property
+from arbigent_dsl.language.tree import PLATFORMS, Comparison, CountOf, Operand, Pattern, Property, StatusOf
 from arbigent_dsl.source.diagnostics import did_you_mean
 
 _TEXT, _NUMBER, _PATTERN = "text", "a number", "a regular expression"
@@ -15,7 +15,13 @@ def require_comparable(comparison: Comparison, offset: int) -> None:
 
 
 def _type(operand: Operand) -> str:
-    return _NUMBER if isinstance(operand, CountOf | int) else _PATTERN if isinstance(operand, Pattern) else _TEXT
+    return (
+        _NUMBER
+        if isinstance(operand, CountOf | StatusOf | int)
+        else _PATTERN
+        if isinstance(operand, Pattern)
+        else _TEXT
+    )
 
 
 def _type_problem(comparison: Comparison) -> tuple[str, str] | None:
@@ -30,8 +36,9 @@ def _type_problem(comparison: Comparison) -> tuple[str, str] | None:
     if operator not in ("==", "!=") and _TEXT in types:
         return f'"{operator}" compares numbers, not text', 'use it with count(…), or test text with "matches"'
     if types[0] != types[1]:
-        counts = isinstance(comparison.left, CountOf) or isinstance(comparison.right, CountOf)
-        hint = "count(…) is a number, written without quotes" if counts else "put the number in quotes"
+        numbers = {CountOf: "count(…)", StatusOf: "status(…)"}
+        read = numbers.get(type(comparison.left)) or numbers.get(type(comparison.right))
+        hint = f"{read} is a number, written without quotes" if read else "put the number in quotes"
         return f"cannot compare {types[0]} with {types[1]}", hint
     return None
 

@@ -8,7 +8,7 @@ from arbigent_dsl.language.builder import TreeBuilder
 from arbigent_dsl.language.errors import LanguageError
 from arbigent_dsl.language.grammars import parser
 from arbigent_dsl.language.syntax_errors import explain
-from arbigent_dsl.language.tree import Check, Reading, Selector
+from arbigent_dsl.language.tree import Check, Reading, Selector, Tolerance
 
 DEEPEST = 100
 # A text or a pattern that is never closed runs to the end, so that nothing is searched twice.
@@ -29,6 +29,11 @@ def parse_reading(text: str) -> Reading:
     return cast(Reading, _parse(text, "reading"))
 
 
+def parse_tolerance(text: str) -> Tolerance:
+    """One item of `tolerate`: a request, an exception or a selector."""
+    return cast(Tolerance, _parse(text, "tolerance"))
+
+
 @lru_cache(maxsize=4096)
 def _parse(text: str, start: str) -> Any:
     from lark import UnexpectedInput
@@ -36,6 +41,8 @@ def _parse(text: str, start: str) -> Any:
     if len(text) > DEEPEST and sum(bool(part["opener"]) for part in _NESTING.finditer(text)) > DEEPEST:
         raise LanguageError(f'more than {DEEPEST} of "(", "not" and "in"', hint="split it into a list of checks")
     try:
-        return parser("checks", "check", "selector", "reading", builder=TreeBuilder).parse(text, start=start)
+        return parser("checks", "check", "selector", "reading", "tolerance", builder=TreeBuilder).parse(
+            text, start=start
+        )
     except UnexpectedInput as error:
         raise explain(error, text, start) from None

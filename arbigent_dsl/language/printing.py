@@ -4,20 +4,28 @@ from arbigent_dsl.language.templates import Template
 from arbigent_dsl.language.tree import (
     AllOf,
     AnyOf,
+    BodyOf,
     Check,
     Comparison,
     CountOf,
+    Downloaded,
+    DownloadText,
+    ExceptionPattern,
     Not,
     Operand,
     Pattern,
     Property,
+    RequestPattern,
     Selector,
+    Sent,
+    StatusOf,
     TextOf,
+    Tolerance,
     Visible,
 )
 
 
-def write(tree: Check | Operand | Selector) -> str:
+def write(tree: Check | Operand | Tolerance) -> str:  # noqa: C901 (one case for each kind)
     match tree:
         case AnyOf(checks):
             return " or ".join(_enclosed(check, AnyOf) for check in checks)
@@ -27,6 +35,20 @@ def write(tree: Check | Operand | Selector) -> str:
             return f"not {_enclosed(check, AnyOf, AllOf)}"
         case Visible(selector):
             return f"visible {write(selector)}"
+        case Sent(request):
+            return f"sent {write(request)}"
+        case Downloaded(file):
+            return f"downloaded {write(file)}"
+        case RequestPattern(method, path):
+            return f"{method} {write(path)}"
+        case ExceptionPattern(text):
+            return f"exception {write(text)}"
+        case StatusOf(request):
+            return f"status({write(request)})"
+        case BodyOf(request):
+            return f"body({write(request)})"
+        case DownloadText(file):
+            return f"text(download {write(file)})"
         case Comparison(left, operator, right):
             return f"{write(left)} {operator} {write(right)}"
         case TextOf(selector):

@@ -14,8 +14,22 @@ _EXAMPLES = {
     "check": 'a check looks like: visible "Saved", or: text(id "total") == "$12.00"',
     "selector": 'a selector looks like: button "Save", or: id "total"',
     "reading": 'read the screen with text(id "order-no"), count(listitem), url or title',
+    "tolerance": 'tolerate a request, an exception or a selector: POST "/api/log", exception "boom", alert "Beta"',
 }
-_KEYWORDS = ("visible", "not", "and", "or", "contains", "matches", "containing", "after", "before", "text", "count")
+_KEYWORDS: tuple[str, ...] = (
+    "visible",
+    "not",
+    "and",
+    "or",
+    "contains",
+    "matches",
+    "containing",
+    "after",
+    "before",
+    "text",
+    "count",
+)
+_KEYWORDS += ("sent", "downloaded", "exception")
 _STRAY = {
     "\"'": ("this quote is never closed", ""),
     "/": ("this regular expression is never closed", 'end it with "/", and write a slash inside it as \\/'),

@@ -14,6 +14,7 @@ ROLES = frozenset(
     treeitem""".split()  # noqa: SIM905
 )
 STATES = frozenset({"checked", "unchecked", "enabled", "disabled", "selected", "focused", "expanded", "collapsed"})
+METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 PLATFORMS = ("android", "ios", "web")
 
 Platform = Literal["android", "ios", "web"]
@@ -65,13 +66,57 @@ class Property:
     name: Literal["url", "title", "platform"]
 
 
-Reading = TextOf | CountOf | Property
+@dataclass(frozen=True, slots=True)
+class RequestPattern:
+    """`POST "/api/notes/*"`: a method, and a path in which `*` stands for one segment or a part of one."""
+
+    method: str
+    path: Template | Pattern
+
+
+@dataclass(frozen=True, slots=True)
+class ExceptionPattern:
+    """`exception "ResizeObserver loop"`: the uncaught exceptions and console errors that contain a text."""
+
+    text: Template | Pattern
+
+
+@dataclass(frozen=True, slots=True)
+class StatusOf:
+    request: RequestPattern
+
+
+@dataclass(frozen=True, slots=True)
+class BodyOf:
+    """What the app sent, not what the server answered."""
+
+    request: RequestPattern
+
+
+@dataclass(frozen=True, slots=True)
+class DownloadText:
+    name: Template | Pattern
+
+
+EventReading = StatusOf | BodyOf | DownloadText
+Reading = TextOf | CountOf | Property | EventReading
+Tolerance = RequestPattern | ExceptionPattern | Selector
 Operand = Reading | Template | Pattern | int
 
 
 @dataclass(frozen=True, slots=True)
 class Visible:
     selector: Selector
+
+
+@dataclass(frozen=True, slots=True)
+class Sent:
+    request: RequestPattern
+
+
+@dataclass(frozen=True, slots=True)
+class Downloaded:
+    name: Template | Pattern
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +141,7 @@ class AnyOf:
     checks: "tuple[Check, ...]"
 
 
-Check = Visible | Comparison | Not | AllOf | AnyOf
+Check = Visible | Sent | Downloaded | Comparison | Not | AllOf | AnyOf
 Tree = TypeVar("Tree")
 
 

@@ -226,9 +226,10 @@ COMMANDS: Mapping[str, CommandSpec] = {
     "toggleDarkMode": _bare("Flip dark mode."),
     "assertDarkMode": _bare("Check that dark mode is on."),
     "assertLightMode": _bare("Check that dark mode is off."),
-    "assertWithAI": _needing("Have a model judge a statement.", {"assertion": Kind.TEXT}, optional=True),
-    "assertNoDefectsWithAI": CommandSpec("Have a model look for visual defects.", bare=True, optional=True),
+    # Maestro makes these optional unless the flow says otherwise, which would let a "no" pass.
+    "assertWithAI": _needing("Have a model judge a statement.", {"assertion": Kind.TEXT}),
+    "assertNoDefectsWithAI": CommandSpec("Have a model look for visual defects.", bare=True),
     "extractTextWithAI": _needing(
-        "Have a model read text into a variable.", {"query": Kind.TEXT, "outputVariable": Kind.TEXT}, optional=True
+        "Have a model read text into a variable.", {"query": Kind.TEXT, "outputVariable": Kind.TEXT}
     ),
 }

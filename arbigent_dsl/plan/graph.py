@@ -6,7 +6,6 @@ from typing import NamedTuple
 from arbigent_dsl.plan.edges import edges
 from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.plan.nodes import Node
-from arbigent_dsl.plan.titles import title
 
 _LONGEST_TITLE = 60
 
@@ -67,7 +66,7 @@ def _family(node: Node) -> str:
 
 
 def _label(node: Node) -> str:
-    text = title(node)
+    text = node.title
     text = text if len(text) <= _LONGEST_TITLE else text[:_LONGEST_TITLE] + "..."
     return f"{text} (conditional)" if node.guards else text
 

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from dataclasses import replace
+from typing import Any, assert_never
 
 from arbigent_dsl.language.templates import Template
+from arbigent_dsl.language.tree import Tolerance
 from arbigent_dsl.plan.model import Plan, Scenario
 from arbigent_dsl.plan.nodes import (
     AssertNode,
@@ -81,6 +83,7 @@ class _ScenarioLowering:
             tags=definition.tags,
             platforms=definition.platforms,
             max_retry=definition.max_retry,
+            tolerate=definition.tolerate,
             allow_crash=definition.allow_crash,
             timeout_ms=definition.timeout_ms,
             note=definition.note,
@@ -97,12 +100,13 @@ class _ScenarioLowering:
         if heading.when:
             self._guard_count += 1
             guards += (Guard(f"{self._definition.id}#when-{self._guard_count}", self._fill(heading.when, scope)),)
+        tolerate = scope.tolerate + self._fill(heading.tolerate, scope) if heading.tolerate else scope.tolerate
         if isinstance(step, model.CallStep):
-            self._call(step, scope, guards)
+            self._call(step, scope, guards, tolerate)
             return
         if isinstance(step, model.GoalStep):
             for method in step.setup:
-                self._step(method, Scope(scope.inputs, guards, scope.timeout_ms, scope.breadcrumb))
+                self._step(method, Scope(scope.inputs, guards, scope.timeout_ms, scope.breadcrumb, "", tolerate))
         if scope.breadcrumb:
             self._shared.filling.spend(len(scope.breadcrumb) + len(heading.name))
         node = self._node(
@@ -115,12 +119,15 @@ class _ScenarioLowering:
             guards=guards,
             timeout_ms=heading.timeout_ms or scope.timeout_ms,
             breadcrumb=scope.breadcrumb,
+            tolerate=tolerate,
         )
         if node:
             self._ids.append(node.id)
             self._shared.nodes[node.id] = node
 
-    def _call(self, call: model.CallStep, scope: Scope, guards: tuple[Guard, ...]) -> None:
+    def _call(
+        self, call: model.CallStep, scope: Scope, guards: tuple[Guard, ...], tolerate: tuple[Tolerance, ...]
+    ) -> None:
         target = self._shared.index.reusables.get(call.target.name)
         if target is None:
             return
@@ -137,12 +144,19 @@ class _ScenarioLowering:
             f"{scope.breadcrumb or self._definition.id} › {crumb(label, values)}",
             (scope.name or call.heading.name) if single else "",
         )
+        inner = (
+            replace(inner, tolerate=tolerate + self._fill(target.tolerate, inner))
+            if tolerate or target.tolerate
+            else inner
+        )
         for step in target.steps:
             self._step(step, inner)
 
-    def _node(self, step: model.Step, scope: Scope, **common: Any) -> Node | None:
+    def _node(self, step: model.OwnStep, scope: Scope, **common: Any) -> Node | None:
         fill = self._fill
         match step:
+            case model.GoalStep(execution=True):
+                return self._execution(step, scope, common)
             case model.GoalStep():
                 return self._goal(step, scope, common)
             case model.CheckStep():
@@ -156,13 +170,31 @@ class _ScenarioLowering:
                     operation=step.operation, target=target, arguments=arguments, amount=step.amount, **common
                 )
             case model.AssertStep():
-                return AssertNode(statement=self._statement(step.claim, scope), **common)
+                return AssertNode(statements=(self._statement(step.claim, scope),), **common)
             case model.SnapshotStep():
                 picture = self._picture(step.picture)
                 return SnapshotNode(picture=picture, tolerance=step.tolerance, masks=fill(step.masks, scope), **common)
             case model.CaptureStep():
                 return CaptureNode(captures=tuple(Capture(*each) for each in fill(step.captures, scope)), **common)
-        return None
+        assert_never(step)
+
+    def _execution(self, step: model.GoalStep, scope: Scope, common: dict[str, Any]) -> AssertNode:
+        """In Arbigent's `type: Execution` the model takes no action, and only the assertions apply."""
+        options = self._shared.settled(step.options)
+        self._shared.filling.spend(options.size + (len(step.note) if scope.breadcrumb else 0))
+        # It counts among the goals with its words, as the names of their routes rest on that count.
+        self._key("goal", step.goal, scope)
+        return AssertNode(
+            statements=tuple(self._statement(claim, scope) for claim in step.claims),
+            checks=self._fill(step.expect, scope),
+            purpose=self._fill(step.goal, scope),
+            max_looks=step.options.max_step,
+            history_count=step.options.image_assertion_history_count,
+            replay=step.options.replay,
+            ai_options=options.fields["ai_options"],
+            note=step.note,
+            **common,
+        )
 
     def _goal(self, step: model.GoalStep, scope: Scope, common: dict[str, Any]) -> GoalNode:
         options = self._shared.settled(step.options)
@@ -172,7 +204,6 @@ class _ScenarioLowering:
             key=self._key("goal", step.goal, scope),
             expect=self._fill(step.expect, scope),
             image_assertions=tuple(self._statement(claim, scope) for claim in step.claims),
-            execution=step.execution,
             note=step.note,
             **options.fields,
             **common,

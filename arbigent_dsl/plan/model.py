@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from arbigent_dsl.language.tree import Platform
+from arbigent_dsl.language.tree import Platform, Tolerance
 from arbigent_dsl.maestro.model import FlowLibrary
 from arbigent_dsl.plan.nodes import Node
 from arbigent_dsl.project.settings import Settings
 from arbigent_dsl.source.position import Position
+
+DEFAULT_MAX_RETRY = 3
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -22,11 +24,17 @@ class Scenario:
     tags: tuple[str, ...] = ()
     platforms: tuple[Platform, ...] = ()
     """Empty means all."""
-    max_retry: int = 3
+    max_retry: int | None = None
+    """As the user wrote it. Without it, only the model's mistakes and the environment's faults are retried."""
+    tolerate: tuple[Tolerance, ...] = ()
     allow_crash: bool = False
     timeout_ms: int | None = None
     """A limit for each attempt, its whole chain included."""
     note: str = ""
+
+    @property
+    def most_retries(self) -> int:
+        return DEFAULT_MAX_RETRY if self.max_retry is None else self.max_retry
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,11 +1,13 @@
 """The nodes of the plan graph. Inputs of reusable scenarios are already filled in; variables are not."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
+from arbigent_dsl.language.printing import write
 from arbigent_dsl.language.templates import Template
-from arbigent_dsl.language.tree import Check, Reading, Selector
+from arbigent_dsl.language.tree import Check, Reading, Selector, Tolerance
 from arbigent_dsl.project.settings import AiOptions
 from arbigent_dsl.source.position import Position
 
@@ -19,10 +21,14 @@ class Guard:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Step:
+class Step(ABC):
     """What every node has."""
 
     kind: ClassVar[str]
+    acts: ClassVar[bool] = False
+    """Whether it does something to the app, and does not only look at it."""
+    only_waits: ClassVar[bool] = False
+    """Its `timeout_ms` is then how long it waits, so that running out of time says what was found."""
 
     id: str
     scenario: str
@@ -33,6 +39,22 @@ class Step:
     timeout_ms: int | None = None
     breadcrumb: str = ""
     """The calls that led here, such as `caller › login (user=paid)`; empty outside a reusable scenario."""
+    tolerate: tuple[Tolerance, ...] = ()
+
+    @property
+    def title(self) -> str:
+        """One line: the user's `name`, or else what the node does. Placeholders are left in."""
+        return " ".join((self.name or self.describe()).split())
+
+    @abstractmethod
+    def describe(self) -> str: ...
+
+    @abstractmethod
+    def templates(self) -> object:
+        """The parts of it that may read variables."""
+
+    def captured_variables(self) -> list[str]:
+        return []
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,6 +62,7 @@ class DeviceNode(Step):
     """An initialization method other than a flow."""
 
     kind: ClassVar[str] = "device"
+    acts: ClassVar[bool] = True
 
     operation: Literal["launch_app", "clear_data", "open_link", "back", "wait", "reconnect"]
     target: Template = field(default_factory=Template)
@@ -48,10 +71,25 @@ class DeviceNode(Step):
     amount: int = 0
     """Presses of Back, or milliseconds to wait."""
 
+    def describe(self) -> str:
+        target = self.target.render({})
+        return {
+            "launch_app": f"Launch {target}",
+            "clear_data": f"Clear the data of {target}",
+            "open_link": f"Open {target}",
+            "back": "Press Back" if self.amount == 1 else f"Press Back {self.amount} times",
+            "wait": f"Wait {self.amount} ms",
+            "reconnect": "Reconnect to the device",
+        }[self.operation]
+
+    def templates(self) -> object:
+        return (self.target, *self.arguments.values())
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MaestroNode(Step):
     kind: ClassVar[str] = "maestro"
+    acts: ClassVar[bool] = True
 
     flow: str
     """A key of the plan's flow library."""
@@ -60,6 +98,15 @@ class MaestroNode(Step):
     env: Mapping[str, Template] = field(default_factory=dict)
     captures: Mapping[str, str] = field(default_factory=dict)
     """From a variable's name to a path in the flow's output, such as `output.user.name`."""
+
+    def describe(self) -> str:
+        return f"Run {self.label or self.flow}"
+
+    def templates(self) -> object:
+        return tuple(self.env.values())
+
+    def captured_variables(self) -> list[str]:
+        return list(self.captures)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +123,7 @@ class Statement:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class GoalNode(Step):
     kind: ClassVar[str] = "goal"
+    acts: ClassVar[bool] = True
 
     goal: Template
     key: str
@@ -85,8 +133,6 @@ class GoalNode(Step):
     image_assertion_history_count: int = 1
     max_step: int = 10
     replay: bool = True
-    execution: bool = False
-    """Arbigent's `type: Execution`: the model takes no action, and only the assertions apply."""
     tv: bool = False
     ai_options: AiOptions = field(default_factory=AiOptions)
     """The scenario's options merged over the project's."""
@@ -97,19 +143,51 @@ class GoalNode(Step):
     """The names of the servers that are enabled for this goal."""
     note: str = ""
 
+    def describe(self) -> str:
+        return self.goal.render({})
+
+    def templates(self) -> object:
+        return (self.goal, self.expect, self.image_assertions)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CheckNode(Step):
     kind: ClassVar[str] = "check"
+    only_waits: ClassVar[bool] = True
 
     checks: tuple[Check, ...]
+
+    def describe(self) -> str:
+        return "Expect " + "; ".join(map(write, self.checks))
+
+    def templates(self) -> object:
+        return self.checks
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AssertNode(Step):
     kind: ClassVar[str] = "assert"
 
-    statement: Statement
+    statements: tuple[Statement, ...] = ()
+    checks: tuple[Check, ...] = ()
+    """They must hold before the judge is asked."""
+    purpose: Template = field(default_factory=Template)
+    """What the step is for, in the user's words."""
+    max_looks: int = 1
+    """How often the judge may look. It looks again only at a screen that has changed."""
+    history_count: int = 1
+    """How many screens a statement is about."""
+    replay: bool = True
+    ai_options: AiOptions | None = None
+    """Without them, the project's apply."""
+    note: str = ""
+
+    def describe(self) -> str:
+        said = "; ".join(statement.text.render({}) for statement in self.statements)
+        return self.purpose.render({}) or (f"Assert: {said}" if said else "Look at the screen")
+
+    def templates(self) -> object:
+        return (self.purpose, self.statements, self.checks)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -121,6 +199,12 @@ class SnapshotNode(Step):
     tolerance: float = 0.0
     """The share of pixels that may differ, in percent."""
     masks: tuple[Selector, ...] = ()
+
+    def describe(self) -> str:
+        return f"Snapshot {self.picture}"
+
+    def templates(self) -> object:
+        return self.masks
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,8 +218,18 @@ class Capture:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CaptureNode(Step):
     kind: ClassVar[str] = "capture"
+    only_waits: ClassVar[bool] = True
 
     captures: tuple[Capture, ...]
+
+    def describe(self) -> str:
+        return "Capture " + ", ".join(self.captured_variables())
+
+    def templates(self) -> object:
+        return self.captures
+
+    def captured_variables(self) -> list[str]:
+        return [capture.variable for capture in self.captures]
 
 
 Node = DeviceNode | MaestroNode | GoalNode | CheckNode | AssertNode | SnapshotNode | CaptureNode

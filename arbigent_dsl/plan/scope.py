@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from arbigent_dsl.language.templates import Template, Variable
-from arbigent_dsl.language.tree import substitute, variable_names, walk
+from arbigent_dsl.language.tree import Tolerance, substitute, variable_names, walk
 from arbigent_dsl.plan.nodes import Guard
 from arbigent_dsl.project.model import INPUT_PREFIX
 from arbigent_dsl.project.settings import is_secret_name
@@ -26,6 +26,7 @@ class Scope:
     breadcrumb: str = ""
     name: str = ""
     """A call's `name`, where it leads to a single step."""
+    tolerate: tuple[Tolerance, ...] = ()
 
 
 class TooMuchText(Exception):

@@ -10,6 +10,7 @@ import msgspec
 
 from arbigent_dsl.plan.codec import Mismatch, decoder, encoder
 from arbigent_dsl.plan.edges import edges
+from arbigent_dsl.plan.migration import migrate_from_version_1
 from arbigent_dsl.plan.model import Plan, Scenario
 from arbigent_dsl.plan.nodes import MaestroNode, Node
 from arbigent_dsl.source.files import decoded, is_unchanged, locate
@@ -19,7 +20,7 @@ from arbigent_dsl.source.ordering import cycles
 from arbigent_dsl.source.paths import relative_path
 from arbigent_dsl.version import VERSION
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_PATH = Path(".arbigent/plan.json")
 _RECOMPILE = "write it again with `arbigent compile`"
 
@@ -80,12 +81,14 @@ def loads(data: bytes, beside: Path = Path(), name: str = "the plan") -> StoredP
         raise PlanError(f"{name} is not JSON: {error}") from None
     if not isinstance(document, dict) or "formatVersion" not in document:
         raise PlanError(f"{name} is not a plan: it has no formatVersion")
-    if document["formatVersion"] != FORMAT_VERSION:
+    if document["formatVersion"] not in (1, FORMAT_VERSION):
         raise PlanError(
             f"{name} has format {document['formatVersion']!r}, and arbigent {VERSION} reads format {FORMAT_VERSION}",
             f"upgrade arbigent, or {_RECOMPILE}",
         )
     try:
+        if document["formatVersion"] == 1:
+            migrate_from_version_1(document)
         text = decoder(str)
         folder = (beside / text(document.get("folder"))).resolve()
         return StoredPlan(_plan(document), folder, text(document.get("compiler")))

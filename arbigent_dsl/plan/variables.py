@@ -5,14 +5,8 @@ from collections.abc import Container, Iterator
 from arbigent_dsl.language.tree import variable_names
 from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.plan.nodes import (
-    AssertNode,
-    CaptureNode,
-    CheckNode,
-    DeviceNode,
-    GoalNode,
     MaestroNode,
     Node,
-    SnapshotNode,
 )
 from arbigent_dsl.project.settings import BASE_URL, UNIQUE, variable_defaults
 from arbigent_dsl.source.position import Position
@@ -36,7 +30,7 @@ def needed(plan: Plan, scenario_id: str, given: Container[str] = ()) -> dict[str
                 found[name] = position
                 if name not in given and name in defaults:
                     pending.extend((inner, position) for inner in defaults[name].names)
-        captured.update(writes(node))
+        captured.update(node.captured_variables())
     return found
 
 
@@ -52,32 +46,8 @@ def unbound(plan: Plan, scenario_id: str, given: Container[str] = ()) -> dict[st
 
 
 def reads(plan: Plan, node: Node) -> Iterator[tuple[str, Position]]:
-    for name in variable_names((node.guards, _templated(node))):
+    for name in variable_names((node.guards, node.tolerate, node.templates())):
         yield name, node.position
     if isinstance(node, MaestroNode):
         for flow in plan.flows.reachable(node.flow):
             yield from ((name, position) for name, position in flow.variables.items() if name not in node.env)
-
-
-def writes(node: Node) -> list[str]:
-    if isinstance(node, CaptureNode):
-        return [capture.variable for capture in node.captures]
-    return list(node.captures) if isinstance(node, MaestroNode) else []
-
-
-def _templated(node: Node) -> object:
-    match node:
-        case DeviceNode():
-            return (node.target, *node.arguments.values())
-        case MaestroNode():
-            return tuple(node.env.values())
-        case GoalNode():
-            return (node.goal, node.expect, node.image_assertions)
-        case CheckNode():
-            return node.checks
-        case AssertNode():
-            return node.statement
-        case SnapshotNode():
-            return node.masks
-        case CaptureNode():
-            return node.captures

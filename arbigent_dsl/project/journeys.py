@@ -8,7 +8,6 @@ from xml.parsers import expat
 from arbigent_dsl.language.templates import parse_template
 from arbigent_dsl.project.flows import Flows
 from arbigent_dsl.project.model import Definition, GoalOptions, GoalStep, Heading, Project
-from arbigent_dsl.project.settings_reader import DEFAULT_MAX_RETRY
 from arbigent_dsl.source.collector import Collector
 from arbigent_dsl.source.files import Sources
 from arbigent_dsl.source.limits import MAX_DEPTH
@@ -60,7 +59,6 @@ def _scenario(file: SourceFile, problems: Collector) -> Definition | None:
         id="-".join(re.findall("[a-z0-9]+", stem.lower())) or "journey",
         position=journey.root,
         steps=(GoalStep(Heading(journey.root), parse_template(goal), options),),
-        max_retry=DEFAULT_MAX_RETRY,
     )
 
 

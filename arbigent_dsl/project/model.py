@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from arbigent_dsl.language.templates import Template
-from arbigent_dsl.language.tree import Check, Platform, Reading, Selector
+from arbigent_dsl.language.tree import Check, Platform, Reading, Selector, Tolerance
 from arbigent_dsl.project.flows import Flows, FlowSource
 from arbigent_dsl.project.settings import AiOptions, Settings
 from arbigent_dsl.source.position import Position
@@ -28,6 +28,7 @@ class Heading:
     name: str = ""
     when: Check | None = None
     timeout_ms: int | None = None
+    tolerate: tuple[Tolerance, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +131,8 @@ class CallStep:
     bindings: tuple[Binding, ...] = ()
 
 
-Step = DeviceStep | FlowStep | FixedFlowStep | GoalStep | CheckStep | AssertStep | SnapshotStep | CaptureStep | CallStep
+OwnStep = DeviceStep | FlowStep | FixedFlowStep | GoalStep | CheckStep | AssertStep | SnapshotStep | CaptureStep
+Step = OwnStep | CallStep
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,7 +153,9 @@ class Definition:
     dependency: Reference | None = None
     tags: tuple[str, ...] = ()
     platforms: tuple[Platform, ...] = ()
-    max_retry: int = 0
+    max_retry: int | None = None
+    """As written, here or in the settings."""
+    tolerate: tuple[Tolerance, ...] = ()
     allow_crash: bool = False
     timeout_ms: int | None = None
     note: str = ""

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from arbigent_dsl.language.errors import LanguageError
-from arbigent_dsl.language.parsing import parse_check, parse_reading, parse_selector
+from arbigent_dsl.language.parsing import parse_check, parse_reading, parse_selector, parse_tolerance
 from arbigent_dsl.language.templates import Template, parse_template
-from arbigent_dsl.language.tree import Check, Reading, Selector, variable_names
+from arbigent_dsl.language.tree import Check, Reading, Selector, Tolerance, variable_names
 from arbigent_dsl.project.model import INPUT_PREFIX, Binding, Reference
 from arbigent_dsl.project.settings import UNIQUE
 from arbigent_dsl.source.collector import Collector
@@ -58,6 +58,11 @@ class Phrases:
 
     def selector(self, scalar: Scalar) -> Selector | None:
         return self._parse(parse_selector, scalar)
+
+    def tolerances(self, record: Record) -> tuple[Tolerance, ...]:
+        if "tolerate" not in record:
+            return ()
+        return tuple(filter(None, (self._parse(parse_tolerance, each) for each in record.scalars("tolerate"))))
 
     def reading(self, scalar: Scalar) -> Reading | None:
         return self._parse(parse_reading, scalar)

@@ -7,7 +7,7 @@ from arbigent_dsl.project.adoption import adopt_flows
 from arbigent_dsl.project.flows import Flows
 from arbigent_dsl.project.model import Definition, FixedFlow, Project
 from arbigent_dsl.project.scenarios import ScenarioReader
-from arbigent_dsl.project.settings_reader import DEFAULT_MAX_RETRY, read_settings
+from arbigent_dsl.project.settings_reader import read_settings
 from arbigent_dsl.source.collector import Collector
 from arbigent_dsl.source.files import Sources
 from arbigent_dsl.source.limits import MAX_DEPTH, MAX_NODES, Tally
@@ -40,8 +40,7 @@ class _ProjectReader:
         self._problems = problems
         self._written = read_settings(root["settings"], sources, problems)
         self._flows = Flows(sources, problems, self._written.settings.maestro.extra_commands)
-        max_retry = self._written.max_retry
-        self._reader = ScenarioReader(self._flows, DEFAULT_MAX_RETRY if max_retry is None else max_retry, problems)
+        self._reader = ScenarioReader(self._flows, self._written.max_retry, problems)
         self._seen = {name}
         self._scenarios: list[Definition] = []
         self._reusables: list[Definition] = []

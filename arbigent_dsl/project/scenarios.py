@@ -29,7 +29,7 @@ _CALLERS_OWN = "set it on the scenario that calls this one"
 
 
 class ScenarioReader:
-    def __init__(self, flows: Flows, max_retry: int, problems: Collector) -> None:
+    def __init__(self, flows: Flows, max_retry: int | None, problems: Collector) -> None:
         self._phrases = Phrases(problems)
         self._steps = StepReader(self._phrases, flows, problems)
         self._max_retry = max_retry
@@ -79,6 +79,7 @@ class ScenarioReader:
             tags=read_tags(record, self._problems),
             platforms=read_platforms(record),
             max_retry=record.get("maxRetry", self._max_retry),
+            tolerate=self._phrases.tolerances(record),
             allow_crash=record["allowCrash"],
             timeout_ms=record.get("timeoutMs"),
             note=record.get("noteForHumans", ""),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from arbigent_dsl.language.templates import Template
-from arbigent_dsl.language.tree import Platform
+from arbigent_dsl.language.tree import Platform, Tolerance
 
 MaestroEngine = Literal["auto", "cli", "builtin"]
 
@@ -20,6 +20,8 @@ class Server:
     command: str | None = None
     directory: str | None = None
     timeout_ms: int = 60_000
+    reuse: bool = False
+    """Use one that answers already, instead of refusing to run."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +101,7 @@ class Settings:
     ai_options: AiOptions = field(default_factory=AiOptions)
     mcp_servers: tuple[McpServer, ...] = ()
     prices: Prices | None = None
+    tolerate: tuple[Tolerance, ...] = ()
     use_routes: bool = True
     """False under an explicit `Disabled` cache strategy."""
 

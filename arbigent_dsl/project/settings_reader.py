@@ -23,8 +23,6 @@ from arbigent_dsl.source.files import Sources
 from arbigent_dsl.source.nodes import quoted
 from arbigent_dsl.source.values import Record
 
-DEFAULT_MAX_RETRY = 3
-
 
 @dataclass(frozen=True, slots=True)
 class WrittenSettings:
@@ -47,7 +45,7 @@ def read_settings(record: Record | None, sources: Sources, problems: Collector) 
         variables={variable.name.name: variable.value for variable in variables},
         secrets=dict(record.get("secrets", {})),
         web=_web(record["web"], phrases, sources, problems),
-        ios=IosSettings(Server(ios["command"], None, ios["timeoutMs"]) if ios else None),
+        ios=IosSettings(Server(ios["command"], None, ios["timeoutMs"], ios["reuse"]) if ios else None),
         maestro=MaestroSettings(maestro["engine"], tuple(maestro["extraCommands"] or ()))
         if maestro
         else MaestroSettings(),
@@ -55,6 +53,7 @@ def read_settings(record: Record | None, sources: Sources, problems: Collector) 
         ai_options=ai_options(record),
         mcp_servers=read_mcp_servers(record.scalar("mcpJson"), problems) if "mcpJson" in record else (),
         prices=_prices(record["prices"]),
+        tolerate=phrases.tolerances(record),
         use_routes=_uses_routes(record["cacheStrategy"]),
     )
     for read in phrases.take_inputs_read():
@@ -99,7 +98,7 @@ def _web_server(web: Record, sources: Sources, problems: Collector) -> Server | 
         message = 'a server\'s "command" needs "baseUrl", to tell when the server is ready'
         problems.error(server.key_at("command"), "web", message, 'add it beside "server"')
     directory = sources.resolve(server["directory"]) if "directory" in server else None
-    return Server(server["command"], directory, server["timeoutMs"])
+    return Server(server["command"], directory, server["timeoutMs"], server["reuse"])
 
 
 def _prompt(prompt: Record | None, problems: Collector) -> PromptSettings:

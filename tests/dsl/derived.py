@@ -103,7 +103,7 @@ def _reference():
     root = load_schema("project")
     scenario, steps = root.definition("scenario"), root.definition("step").branches
     goal = next(step for step in steps if step.required == ("goal",))
-    common = ("name", "when", "timeoutMs")
+    common = ("name", "when", "timeoutMs", "tolerate")
     options = [key for key in goal.properties if key not in ("goal", *common)]
     sections = {
         "Top level": _rows(root, deep=False),

@@ -55,7 +55,7 @@ def test_attempts_and_tasks_are_arbigents(loadable):
         if "max_step" in facts:
             assert [node.max_step for node in plan.nodes.values()] == [facts["max_step"]], name
         for scenario_id, expected in facts.get("plans", {}).items():
-            assert plan.scenarios[scenario_id].max_retry + 1 == expected["attempts"], name
+            assert plan.scenarios[scenario_id].most_retries + 1 == expected["attempts"], name
             assert list(tasks(plan, scenario_id)) == [
                 ([method for method in task["init"] if method != "Noop"], task["max_step"], task["image_assertions"])
                 for task in expected["tasks"]
@@ -81,6 +81,9 @@ def tasks(plan, scenario_id):
     for node in (node for scenario in plan.chain(scenario_id) for node in steps_of(plan, scenario.id)):
         if node.kind == "goal":
             yield methods, node.max_step, len(node.image_assertions)
+            methods = []
+        elif node.kind == "assert":
+            yield methods, node.max_looks, len(node.statements)
             methods = []
         else:
             methods.append("MaestroYaml" if node.kind == "maestro" else METHODS[node.operation])

@@ -36,7 +36,7 @@ def confirm(
         return
     context.method = Method.HEALED if context.method is Method.HEALED else Method.MODEL
     texts = [(context.for_model(statement.text), statement.required_score) for statement in open_ones]
-    options = node.ai_options if isinstance(node, GoalNode) else context.settings.ai_options
+    options = node.ai_options or context.settings.ai_options
     judged = _judged_patiently(texts, node, context, options, earlier)
     for statement, (text, required), verdict in zip(open_ones, texts, judged.verdicts, strict=True):
         if not verdict.holds:
@@ -50,7 +50,7 @@ def remember(
 ) -> None:
     if not _is_stored(node, routes):
         return
-    one_screen = isinstance(node, AssertNode) or node.image_assertion_history_count <= 1
+    one_screen = (node.history_count if isinstance(node, AssertNode) else node.image_assertion_history_count) <= 1
     for statement, verdict in zip(statements, judged.verdicts, strict=False):
         place = routes.store.place(node.scenario, statement.key)
         new, old = _confirmation(statement, verdict, judged.view, context, one_screen), routes.store.load(place)
@@ -61,7 +61,7 @@ def remember(
 
 
 def _is_stored(node: Asserting, routes: ScenarioRoutes) -> bool:
-    return routes.store.mode != "off" and (isinstance(node, AssertNode) or node.replay)
+    return routes.store.mode != "off" and node.replay
 
 
 def _judged_patiently(
@@ -73,7 +73,7 @@ def _judged_patiently(
 ) -> Judged:
     """An Execution task looks again, up to `maxStep` times, but only at a screen that has changed."""
     judged = judge(texts, context, options, earlier)
-    for _ in range(node.max_step - 1 if isinstance(node, GoalNode) and node.execution else 0):
+    for _ in range(node.max_looks - 1 if isinstance(node, AssertNode) else 0):
         if all(verdict.holds for verdict in judged.verdicts):
             break
         if all(screen.gist == judged.view.screen.gist for screen in context.waiter.screens()):

@@ -8,8 +8,7 @@ from itertools import count
 from arbigent_dsl.language.printing import write
 from arbigent_dsl.plan import variables
 from arbigent_dsl.plan.model import Plan
-from arbigent_dsl.plan.nodes import CaptureNode, CheckNode, DeviceNode, GoalNode, MaestroNode, Node
-from arbigent_dsl.plan.titles import title
+from arbigent_dsl.plan.nodes import AssertNode, CaptureNode, CheckNode, DeviceNode, GoalNode, MaestroNode, Node
 from arbigent_dsl.project.settings import BASE_URL, UNIQUE, is_secret_name, variable_defaults
 
 _MARKUP = re.compile(r"[\\`*<\[&]|\b_|_\b|^ *[#>=~]|^ *-(?=-)", re.MULTILINE)
@@ -58,7 +57,7 @@ def _value(plan: Plan, name: str) -> str:
 def _step(plan: Plan, node: Node, number: int, scenario_note: str = "") -> str:
     paragraphs = [f"Only if {_code(write(guard.check))}:" for guard in node.guards]
     paragraphs += _described(plan, node)
-    if isinstance(node, GoalNode) and node.note not in ("", scenario_note):
+    if isinstance(node, GoalNode | AssertNode) and node.note not in ("", scenario_note):
         paragraphs.append(f"Note: {_text(node.note)}")
     if node.breadcrumb:
         paragraphs.append(f"From: {_text(node.breadcrumb)}")
@@ -67,13 +66,17 @@ def _step(plan: Plan, node: Node, number: int, scenario_note: str = "") -> str:
 
 
 def _described(plan: Plan, node: Node) -> Iterator[str]:
-    if node.name or not isinstance(node, GoalNode | CheckNode | CaptureNode):
-        yield _text(title(node))
+    if node.name or not isinstance(node, GoalNode | AssertNode | CheckNode | CaptureNode):
+        yield _text(node.title)
     match node:
         case GoalNode():
-            yield _text(node.goal.render({})) or "Look at the screen."
+            yield _text(node.goal.render({}))
             yield from (f"Check: {_code(write(check))}" for check in node.expect)
             yield from (f"Check by eye: {_text(statement.text.render({}))}" for statement in node.image_assertions)
+        case AssertNode():
+            yield _text(node.purpose.render({})) or "Look at the screen."
+            yield from (f"Check: {_code(write(check))}" for check in node.checks)
+            yield from (f"Check by eye: {_text(statement.text.render({}))}" for statement in node.statements)
         case CheckNode():
             yield from (f"Check: {_code(write(check))}" for check in node.checks)
         case CaptureNode():

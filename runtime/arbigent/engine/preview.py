@@ -10,7 +10,6 @@ from arbigent.engine.options import RunOptions
 from arbigent.engine.preparation import Preparation
 from arbigent.engine.variables import Variables
 from arbigent_dsl.plan.model import Plan
-from arbigent_dsl.plan.titles import title
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +47,7 @@ def preview(plan: Plan, project_folder: Path, selected: Sequence[str], options: 
         lines.append(f"{scenario}:")
         for prefix, node in ((prefix, plan.nodes[node]) for prefix, node in steps):
             how = runner.name if runner and node.kind == "maestro" else outlook.get(node.id)
-            lines.append(f"  {node.kind:<9}{prefix}{title(node)}" + (f"  [{how}]" if how else ""))
+            lines.append(f"  {node.kind:<9}{prefix}{node.title}" + (f"  [{how}]" if how else ""))
     asking = sum(how == "needs the model" for how in outlook.values())
     lines.append(f"On {prepared.platform}, {asking or 'no'} step{'s' * (asking > 1)} will need the model.")
     secrets = Variables(plan.settings, prepared.given).secrets

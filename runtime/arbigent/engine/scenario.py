@@ -23,13 +23,13 @@ class ScenarioRun:
 
     @property
     def has_attempts_left(self) -> bool:
-        return len(self._attempts) <= self.scenario.max_retry
+        return len(self._attempts) <= self.scenario.most_retries
 
     def attempt_on(self, worker: Worker) -> FatalFault | None:
         """Until one passes or no other can. Returns the fault, if any, after which this worker can run nothing."""
         while True:
             attempt = Attempt(worker, self.scenario.id, self._routes)
-            self._attempts.append(attempt.run(len(self._attempts) + 1, self.scenario.max_retry + 1))
+            self._attempts.append(attempt.run(len(self._attempts) + 1, self.scenario.most_retries + 1))
             hopeless = any(isinstance(trouble, _NO_RETRY) for trouble in attempt.troubles) or worker.shared.sink.fault
             if not attempt.troubles or hopeless or not self.has_attempts_left or worker.clock.cancel.is_set():
                 return attempt.fatal

@@ -22,7 +22,6 @@ from arbigent.screen.waiter import Waiter, unmet
 from arbigent_dsl.language.printing import write
 from arbigent_dsl.plan import nodes as kinds
 from arbigent_dsl.plan.nodes import Node
-from arbigent_dsl.plan.titles import title
 from arbigent_dsl.plan.variables import reads
 
 _LAST_LOOK_S = 5
@@ -84,7 +83,7 @@ class StepRunner:
         if on_step := self._shared.extensions.on_step:
             on_step(node, context, self._variables)
         started, began, trouble = time.time(), time.monotonic(), None
-        self._emit(StepStarted(self._scenario, node.id, title(node)))
+        self._emit(StepStarted(self._scenario, node.id, node.title))
         try:
             self._admit(node, context, cleanup)
             self._perform_in_time(node, following, context)
@@ -100,7 +99,7 @@ class StepRunner:
         result = StepResult(
             node=node.id,
             kind=node.kind,
-            title=title(node),
+            title=node.title,
             scenario=node.scenario,
             position=node.position,
             status=status,
@@ -164,7 +163,10 @@ class StepRunner:
                 case kinds.CheckNode():
                     context.waiter.expect(bind(node.checks, context.values))
                 case kinds.AssertNode():
-                    confirm([node.statement], node, context, self._routes)
+                    if not (node.statements or node.checks):
+                        raise Skipped("it has nothing to check")
+                    context.waiter.expect(bind(node.checks, context.values))
+                    confirm(node.statements, node, context, self._routes)
                 case kinds.SnapshotNode():
                     self._shared.snapshots.compare(node, context)
                 case kinds.CaptureNode():

@@ -23,8 +23,6 @@ class Skipped(Exception):
 
 
 def run_goal(node: GoalNode, context: StepContext, routes: ScenarioRoutes, *, picture_each_action: bool) -> None:
-    if node.execution and not (node.expect or node.image_assertions):
-        raise Skipped("it is an Execution task with nothing to check")
     task, ran = Task(node.scenario, context.for_model(node.goal), node.max_step), False
 
     def run(wanted: Task) -> None:

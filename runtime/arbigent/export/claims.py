@@ -11,6 +11,7 @@ from arbigent_dsl.language import tree
 from arbigent_dsl.language.templates import Template
 from arbigent_dsl.language.tree import Check, Comparison, Pattern, Platform, Selector
 
+_NO_EVENTS = "Maestro sees neither requests nor downloads"
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _TIDIED = r'.trim().replace(/\s+/g, " ")'
@@ -64,6 +65,8 @@ class Claims:
                 return All(claims) if isinstance(check, tree.AllOf) == wanted else Either(claims)
             case tree.Visible(selector):
                 return self._visible(selector, wanted)
+            case tree.Sent() | tree.Downloaded():
+                raise Inexpressible(_NO_EVENTS)
             case Comparison():
                 return self._compared(check, wanted)
 
@@ -107,6 +110,8 @@ class Claims:
             return string(self._platform)
         if isinstance(operand, tree.Property):
             raise Inexpressible(f"Maestro cannot read a page's {'address' if operand.name == 'url' else 'title'}")
+        if isinstance(operand, tree.EventReading):
+            raise Inexpressible(_NO_EVENTS)
         if not isinstance(operand, Template):
             raise Inexpressible("Maestro compares the screen only with a given text or number")
         if not operand.names:

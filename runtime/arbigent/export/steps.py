@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, assert_never
 
 import yaml
 
@@ -25,7 +25,6 @@ from arbigent_dsl.maestro.expressions import EXPRESSION
 from arbigent_dsl.maestro.reader import INLINE_HEADER
 from arbigent_dsl.plan import nodes
 from arbigent_dsl.plan.model import Plan
-from arbigent_dsl.plan.titles import title
 from arbigent_dsl.plan.variables import reads
 from arbigent_dsl.project.settings import BASE_URL
 
@@ -88,18 +87,17 @@ class Steps:
 
     def _noted(self, node: nodes.Node) -> list[Any]:
         losses, known = self._losses, len(self._losses.found)
-        losses.position, losses.subject = node.position, title(node)
+        losses.position, losses.subject = node.position, node.title
         self._checks.forget()
-        only_waits = isinstance(node, nodes.CheckNode | nodes.CaptureNode)
-        self._checks.timeout_ms = (only_waits and node.timeout_ms) or self._plan.settings.timeout_ms
-        if node.timeout_ms and not only_waits:
+        self._checks.timeout_ms = (node.only_waits and node.timeout_ms) or self._plan.settings.timeout_ms
+        if node.timeout_ms and not node.only_waits:
             losses.add("weaker", "Maestro has no time limit for a step")
             self._checks.timeout_ms = max(self._checks.timeout_ms, node.timeout_ms // 2)
         try:
             commands = self._with_its_variables(node)
         except Inexpressible as reason:
             commands = self.stop(reason)
-        return [Comment(title(node)), *(Comment(str(loss)) for loss in dict.fromkeys(losses.found[known:])), *commands]
+        return [Comment(node.title), *(Comment(str(loss)) for loss in dict.fromkeys(losses.found[known:])), *commands]
 
     def _with_its_variables(self, node: nodes.Node) -> list[Any]:
         """As in a run: a step fails if a capture that it reads was skipped, and clean-up is skipped after a failure."""
@@ -121,17 +119,19 @@ class Steps:
             case nodes.MaestroNode():
                 return self._flow(node)
             case nodes.GoalNode():
-                reached = self._checks.expect(node.expect) if node.execution else self._goal(node)
+                reached = self._goal(node)
                 return reached + [one for each in node.image_assertions for one in self._statement(node, each)]
             case nodes.CheckNode():
                 return self._checks.expect(node.checks)
             case nodes.AssertNode():
-                return self._statement(node, node.statement)
+                checked = self._checks.expect(node.checks)
+                return checked + [one for each in node.statements for one in self._statement(node, each)]
             case nodes.CaptureNode():
                 return [command for capture in node.captures for command in self._capture(node, capture)]
             case nodes.SnapshotNode():
                 self._losses.add("left out", "Maestro needs a picture of its own: use assertScreenshot")
                 return []
+        assert_never(node)
 
     def _operation(self, node: nodes.DeviceNode) -> list[Any]:
         if node.operation in ("back", "wait", "reconnect"):
@@ -186,8 +186,7 @@ class Steps:
         return run
 
     def _stored(self, node: nodes.GoalNode | nodes.AssertNode, key: str) -> Stored | None:
-        replayed = not isinstance(node, nodes.GoalNode) or node.replay
-        return self._store.load(self._store.place(node.scenario, key)) if replayed else None
+        return self._store.load(self._store.place(node.scenario, key)) if node.replay else None
 
     def _goal(self, node: nodes.GoalNode) -> list[Any]:
         route = self._stored(node, node.key)

@@ -35,10 +35,6 @@ _MOST_NAMED = 3
 def reach(node: GoalNode, context: StepContext, routes: ScenarioRoutes, *, picture_each_action: bool = False) -> None:
     """Returns if the goal was reached, and leaves in `context` how."""
     expect = bind(node.expect, context.values)
-    if node.execution:
-        context.waiter.expect(expect)
-        confirm(node.image_assertions, node, context, routes)
-        return
     if not node.replay or routes.store.mode == "off":
         context.method = Method.MODEL
         Agent(node, context, expect).solve()

@@ -33,11 +33,10 @@ class Entry:
 def keys_of(node: Node) -> Iterator[tuple[str, str]]:
     """The key and the text of everything that a node could store."""
     if isinstance(node, GoalNode):
-        if not node.execution:
-            yield node.key, node.goal.render({})
+        yield node.key, node.goal.render({})
         yield from ((statement.key, statement.text.render({})) for statement in node.image_assertions)
     elif isinstance(node, AssertNode):
-        yield node.statement.key, node.statement.text.render({})
+        yield from ((statement.key, statement.text.render({})) for statement in node.statements)
 
 
 def inventory(nodes: Iterable[Node], store: RouteStore) -> Iterator[Entry]:
@@ -46,7 +45,7 @@ def inventory(nodes: Iterable[Node], store: RouteStore) -> Iterator[Entry]:
         for key, text in keys_of(node):
             assert isinstance(node, GoalNode | AssertNode)
             at = store.place(node.scenario, key)
-            if store.mode == "off" or (isinstance(node, GoalNode) and not node.replay):
+            if store.mode == "off" or not node.replay:
                 yield Entry(node, text, at, "never")
             elif isinstance(stored := store.load(at), Confirmation):
                 yield Entry(node, text, at, "picture" if stored.picture else "checks")

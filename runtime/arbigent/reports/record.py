@@ -9,8 +9,7 @@ from pathlib import Path, PurePosixPath
 from arbigent.core.events import RunStarted
 from arbigent.core.results import RunResult
 from arbigent_dsl.plan.model import Plan, Scenario
-from arbigent_dsl.plan.nodes import GoalNode
-from arbigent_dsl.plan.titles import title
+from arbigent_dsl.plan.nodes import AssertNode, GoalNode
 from arbigent_dsl.source.position import Position
 from arbigent_dsl.version import VERSION
 
@@ -118,7 +117,7 @@ def _scenario_outline(scenario: Scenario, start: RunStarted) -> ScenarioOutline:
     return ScenarioOutline(
         dependency=scenario.dependency,
         steps=tuple(_step_outline(node_id, start) for node_id in scenario.steps),
-        max_retry=scenario.max_retry,
+        max_retry=scenario.most_retries,
         note=start.redact(scenario.note),
     )
 
@@ -126,12 +125,13 @@ def _scenario_outline(scenario: Scenario, start: RunStarted) -> ScenarioOutline:
 def _step_outline(node_id: str, start: RunStarted) -> StepOutline:
     node = start.plan.nodes[node_id]
     goal = node if isinstance(node, GoalNode) else None
+    words = goal.goal if goal else node.purpose if isinstance(node, AssertNode) else None
     return StepOutline(
         node=node.id,
         kind=node.kind,
-        title=start.redact(title(node)),
+        title=start.redact(node.title),
         position=node.position,
-        goal=start.redact(goal.goal.render({})) if goal else "",
+        goal=start.redact(words.render({})) if words else "",
         breadcrumb=start.redact(node.breadcrumb),
         max_step=goal.max_step if goal else 10,
         tv=goal.tv if goal else False,

@@ -66,7 +66,8 @@ def test_conditions_and_typed_arguments(tmp_path):
 @pytest.mark.parametrize(
     ("written", "optional"),
     [
-        ("assertWithAI: fine", True),
+        ("assertWithAI: fine", False),
+        ("assertWithAI: {assertion: fine, optional: true}", True),
         ("assertWithAI: {assertion: fine, optional: false}", False),
         ("extendedWaitUntil: {visible: {id: a, optional: true}}", True),
         ("inputText: {text: a, optional: true}", False),

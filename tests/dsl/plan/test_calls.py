@@ -1,6 +1,5 @@
 from arbigent_dsl.language.parsing import parse_check
 from arbigent_dsl.language.templates import Template
-from arbigent_dsl.plan.titles import title
 from tests.dsl.projects import plan_of, steps_of
 
 LIBRARY = """
@@ -28,7 +27,7 @@ def keys(steps):
 
 def test_calls_nest_and_pass_inputs_down():
     goal, _ = calling("[{uses: visit, with: {who: '{{name}}'}}]")
-    assert title(goal) == "Sign in as dr. {{name}} with {{password}}"
+    assert goal.title == "Sign in as dr. {{name}} with {{password}}"
     assert goal.goal.names == ("name", "password")
     assert goal.breadcrumb == "s › visit (who={{name}}) › login (user=dr. {{name}}, password={{password}})"
     assert goal.max_step == 4
@@ -78,7 +77,7 @@ def test_a_goals_when_covers_its_initialization():
 
 def test_a_calls_name_shows():
     single, first, _ = calling("[{uses: login, name: Enter}, {uses: visit, with: {who: a}, name: Tour}]")
-    assert (title(single), first.breadcrumb.split(" › ")[1]) == ("Enter", "Tour (who=a)")
+    assert (single.title, first.breadcrumb.split(" › ")[1]) == ("Enter", "Tour (who=a)")
 
 
 def test_a_literal_secret_is_in_no_breadcrumb_or_key():

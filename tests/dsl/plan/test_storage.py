@@ -55,7 +55,7 @@ def test_a_plan_finds_its_folder_after_a_move_and_needs_no_source(project, tmp_p
 
 def test_loading_a_fresh_plan_imports_no_parser(project):
     script = (
-        "import sys; from pathlib import Path; from arbigent_dsl.plan import storage, selection, titles, variables\n"
+        "import sys; from pathlib import Path; from arbigent_dsl.plan import storage, selection, variables\n"
         "assert storage.load_fresh(storage.DEFAULT_PATH, Path('arbigent.yaml'))\n"
         "assert not {'yaml', 'lark', 'jsonschema'} & set(sys.modules)"
     )
@@ -99,7 +99,7 @@ def test_a_plan_of_another_project_or_version_is_not_fresh(project, monkeypatch)
     [
         (b"{", b"", "is not JSON"),
         (b"formatVersion", b"version", "is not a plan"),
-        (b'"formatVersion": 1', b'"formatVersion": 2', "has format 2"),
+        (b'"formatVersion": 2', b'"formatVersion": 3', "has format 3"),
         (b'"kind": "snapshot"', b'"kind": "video"', "found 'video'"),
         (b'"maxStep": 4', b'"maxStep": "4"', "expected int"),
         (b'"id": "010#1"', b'"id": "lost"', 'names the node "010#1"'),

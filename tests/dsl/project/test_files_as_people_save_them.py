@@ -6,7 +6,6 @@ import pytest
 
 from arbigent_dsl.compiler import compile_project
 from arbigent_dsl.plan import storage
-from arbigent_dsl.plan.titles import title
 from tests.dsl.projects import SAMPLE, compiled, copy_of_sample, messages, plan_of, steps_of, succeeded
 
 SAVED = {
@@ -29,7 +28,7 @@ def test_encoding_and_line_ends_leave_the_plan_byte_identical(tmp_path, save):
 @pytest.mark.parametrize("word", ["010", "no", "1.10", "2025-01-02", "0x1F", "1e3", "12:30", "true"])
 def test_a_text_field_keeps_its_spelling(word):
     plan = plan_of(f"scenarios:\n- id: {word}\n  goal: {word}\n  tags:\n  - {word}")
-    assert (plan.scenarios[word].tags, title(steps_of(plan)[0])) == ((word,), word)
+    assert (plan.scenarios[word].tags, steps_of(plan)[0].title) == ((word,), word)
 
 
 @pytest.mark.parametrize(("written", "value"), [('"7"', 7), ("010", 10), ("0x10", 16), ("0o10", 8), ("+3", 3)])
@@ -70,7 +69,7 @@ def test_anchors_and_merge_keys_share_values_and_own_keys_win():
           - {id: a, goal: Own, <<: [*base, *other]}
     """)
     scenario, (goal,) = result.plan.scenarios["a"], steps_of(result.plan)
-    assert (title(goal), goal.max_step, scenario.max_retry, scenario.tags) == ("Own", 4, 1, ("smoke",))
+    assert (goal.title, goal.max_step, scenario.max_retry, scenario.tags) == ("Own", 4, 1, ("smoke",))
     assert result.diagnostics == ()
 
 

@@ -3,7 +3,6 @@ import pytest
 from arbigent_dsl.compiler import compile_project
 from arbigent_dsl.language.parsing import parse_selector
 from arbigent_dsl.language.templates import Template, parse_template
-from arbigent_dsl.plan.titles import title
 from arbigent_dsl.project.settings import AiOptions, McpServer, Prices, Server
 from tests.dsl.projects import SAMPLE, compiled, plan_of, steps_of
 
@@ -19,7 +18,7 @@ def sample():
 
 def test_every_kind_of_step_becomes_its_node(sample):
     nodes = steps_of(sample, "signed-in") + steps_of(sample, "buy-a-mug")
-    assert [(node.kind, title(node)) for node in nodes] == [
+    assert [(node.kind, node.title) for node in nodes] == [
         ("maestro", "Run flows/login.yaml"),
         ("check", 'Expect visible "Welcome, {{user}}"'),
         ("maestro", 'Run tapOn "Accept"'),
@@ -33,14 +32,14 @@ def test_every_kind_of_step_becomes_its_node(sample):
     ]
     login, check, *_, capture, judged, snapshot = nodes
     assert (login.env["USER"], login.captures) == (parse_template("{{user}}"), {"account": "output.user.id"})
-    assert (check.timeout_ms, capture.captures[0].regex, judged.statement.required_score) == (2000, r"\d+", 90)
+    assert (check.timeout_ms, capture.captures[0].regex, judged.statements[0].required_score) == (2000, r"\d+", 90)
     assert (snapshot.tolerance, snapshot.masks) == (0.5, (parse_selector('id "order-no"'),))
     assert str(snapshot.position) == "arbigent.yaml:83:9"
 
 
 def test_every_initialization_method_becomes_its_node(sample):
     *methods, goal = steps_of(sample, "010")
-    assert [title(node) for node in methods] == [
+    assert [node.title for node in methods] == [
         "Clear the data of com.example.shop",
         "Launch com.example.shop",
         "Open shop://home",
@@ -49,8 +48,8 @@ def test_every_initialization_method_becomes_its_node(sample):
         "Reconnect to the device",
     ]
     assert methods[1].arguments == {"user": parse_template("{{user}}"), "level": 3, "debug": True}
-    assert (goal.execution, goal.tv, goal.replay, goal.mcp_servers) == (True, True, False, ())
-    assert [each.text for each in goal.image_assertions] == [Template.of("The home screen shows")]
+    assert (goal.kind, goal.replay, goal.max_looks) == ("assert", False, 10)
+    assert [each.text for each in goal.statements] == [Template.of("The home screen shows")]
 
 
 def test_settings_reach_the_plan(sample):
@@ -95,7 +94,7 @@ def test_the_older_initialization_applies_only_without_the_newer():
           - {id: both, goal: Go, initializeMethods: {type: Back}, initializationMethods: [{type: Noop}]}
           - {id: cleanup, goal: Go, cleanupData: {type: Cleanup, packageName: a}}
     """)
-    assert [[title(node) for node in steps_of(plan, name)] for name in plan.scenarios] == [
+    assert [[node.title for node in steps_of(plan, name)] for name in plan.scenarios] == [
         ["Press Back 3 times", "Go"],
         ["Go"],
         ["Go"],

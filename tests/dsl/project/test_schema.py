@@ -94,9 +94,10 @@ def test_defaults_under_other_names_agree_too():
     assert "x".join(map(str, settings.WebSettings().viewport)) == SETTINGS["web"].defaults["viewport"]
     score = Statement.__dataclass_fields__["required_score"].default
     assert score == STEPS["assert"].defaults["requiredFulfillmentPercent"]
-    assert (
-        compiled("scenarios: [{id: a, goal: Go}]").plan.scenarios["a"].max_retry
-        == SETTINGS["maxRetry"].keywords["default"]
+    scenario = compiled("scenarios: [{id: a, goal: Go}]").plan.scenarios["a"]
+    assert (scenario.max_retry, f"up to {scenario.most_retries}" in SETTINGS["maxRetry"].keywords["description"]) == (
+        None,
+        True,
     )
 
 

@@ -135,8 +135,8 @@ def test_ai_commands_ask_the_model_and_only_warn_unless_told(tmp_path):
 - extractTextWithAI: {query: the code, outputVariable: code}
 - inputText: ${code}
 - assertWithAI: It is blue
-- assertWithAI: It is red
-- assertNoDefectsWithAI: {optional: false}"""
+- assertWithAI: {assertion: It is red, optional: true}
+- assertNoDefectsWithAI"""
     bench = bench_for(tmp_path, commands, phone)
     eyes = SimpleNamespace(judge=lambda statement: ("blue" in statement, "I looked"), extract=str.upper)
     bench.context = replace(bench.context, eyes=eyes)

@@ -6,7 +6,6 @@ from arbigent_dsl.language.printing import write
 from arbigent_dsl.language.tree import ROLES, STATES
 from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.plan.nodes import GoalNode, Node
-from arbigent_dsl.plan.titles import title
 from arbigent_dsl.project.model import Definition, GoalStep
 from arbigent_dsl.project.settings import UNIQUE
 
@@ -72,7 +71,7 @@ def _scenarios(plan: Plan) -> Iterator[str]:
 
 def _step(node: Node) -> str:
     checks = " and ".join(map(write, node.expect)) if isinstance(node, GoalNode) else ""
-    return f"{title(node)} (expect: {checks})" if checks else title(node)
+    return f"{node.title} (expect: {checks})" if checks else node.title
 
 
 def _reusable(definition: Definition) -> str:

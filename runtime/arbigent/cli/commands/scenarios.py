@@ -3,8 +3,7 @@ import click
 from arbigent.cli.flags import Command
 from arbigent.cli.project_flags import ProjectChoice, ignored_log_level, project_flags
 from arbigent_dsl.plan.model import Plan, Scenario
-from arbigent_dsl.plan.nodes import GoalNode
-from arbigent_dsl.plan.titles import title
+from arbigent_dsl.plan.nodes import AssertNode, GoalNode
 
 _LONGEST = 80
 
@@ -21,6 +20,8 @@ def command(project: ProjectChoice) -> None:
 
 def _gist(plan: Plan, scenario: Scenario) -> str:
     steps = [plan.nodes[node_id] for node_id in scenario.steps]
-    candidates = [step for step in steps if isinstance(step, GoalNode)] or steps
-    text = title(candidates[-1]) if candidates else ""
+    candidates = [
+        step for step in steps if isinstance(step, GoalNode) or (isinstance(step, AssertNode) and step.purpose.parts)
+    ] or steps
+    text = candidates[-1].title if candidates else ""
     return text if len(text) <= _LONGEST else text[:_LONGEST] + "..."

@@ -13,7 +13,6 @@ from arbigent.studio.running.history import History, signature
 from arbigent.studio.running.jobs import Job, Outcome
 from arbigent.studio.running.manual_input import Pointed
 from arbigent.studio.running.manual_solver import Question
-from arbigent_dsl.plan.titles import title
 
 Parts = list[str | Picture]
 
@@ -34,7 +33,7 @@ def scenarios(prepared: Preparation, history: History) -> str:
         for node in (plan.nodes[node] for node in (*scenario.steps, *scenario.cleanup)):
             states = dict.fromkeys(_STATES.get(one.state, "has a route") for one in inventory([node], prepared.store))
             lines.append(
-                f"  {node.id} {node.kind}: {wording.one_line(title(node))}" + "".join(map(" [{}]".format, states))
+                f"  {node.id} {node.kind}: {wording.one_line(node.title)}" + "".join(map(" [{}]".format, states))
             )
     return "\n".join(lines) or "The project has no scenarios."
 

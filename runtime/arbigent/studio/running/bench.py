@@ -29,7 +29,7 @@ from arbigent.studio.running.jobs import Job, Kind
 from arbigent.studio.running.manual_solver import LONGEST_THOUGHT_S, ManualSolver, Question
 from arbigent.studio.running.scratch_routes import ScratchRoutes, scratch_routes
 from arbigent_dsl.plan.model import Plan
-from arbigent_dsl.plan.nodes import GoalNode
+from arbigent_dsl.plan.nodes import AssertNode, GoalNode
 
 _LONGEST_LOOK_S = 30
 
@@ -95,7 +95,7 @@ class Bench:
         step = partial_plans.step_of(project.plan, scenario, node) if node else None
         if step and not any(keys_of(step)):
             raise UsageError("only a goal or an assert can be recorded")
-        if isinstance(step, GoalNode) and not step.replay:
+        if isinstance(step, GoalNode | AssertNode) and not step.replay:
             raise UsageError("this goal always goes to the model, so it has no route", hint='remove "replay: false"')
         plan = partial_plans.unhurried(partial_plans.up_to(project.plan, scenario, node))
         return self._try("teach", project, plan, scenario, anew=node)

@@ -11,7 +11,6 @@ from arbigent.studio.editing.documents import Document
 from arbigent.studio.editing.workspace import Workspace
 from arbigent.studio.web.choices import choices_view
 from arbigent_dsl.plan.nodes import GoalNode, Node
-from arbigent_dsl.plan.titles import title
 from arbigent_dsl.source.editing import with_line_feeds
 from arbigent_dsl.source.position import Position
 
@@ -79,7 +78,7 @@ def _scenarios(workspace: Workspace, prepared: Preparation) -> Iterator[dict[str
                 {
                     "id": node.id,
                     "kind": node.kind,
-                    "title": title(node),
+                    "title": node.title,
                     "route": route(node),
                     "cleanup": node.id in scenario.cleanup,
                     **_place(workspace, node.position),
