@@ -1,6 +1,7 @@
 """The plan as a picture: a box of nodes for each scenario, in Mermaid or DOT."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from arbigent_dsl.plan.edges import edges
@@ -27,13 +28,13 @@ _LOOKS = {
 _FAMILIES = {"device": "device", "maestro": "maestro", "goal": "ai", "assert": "ai"}
 
 
-def mermaid(plan: Plan) -> str:
+def mermaid(plan: Plan, redact: Callable[[str], str] = str) -> str:
     names = _names(plan)
     lines = ["graph LR"]
     for number, scenario in enumerate(plan.scenarios.values()):
         lines.append(f'  subgraph s{number}["{_mermaid_text(scenario.id)}"]')
         for node in (plan.nodes[node_id] for node_id in scenario.steps + scenario.cleanup):
-            look, label = _LOOKS[_family(node)], _mermaid_text(_label(node))
+            look, label = _LOOKS[_family(node)], _mermaid_text(_label(node, redact))
             lines.append(f'    {names[node.id]}{look.opening}"{label}"{look.closing}:::{_family(node)}')
         lines.append("  end")
     arrows = {"next": "-->", "dependency": "==>", "finally": "-. finally .->"}
@@ -42,7 +43,7 @@ def mermaid(plan: Plan) -> str:
     return "\n".join(lines) + "\n"
 
 
-def dot(plan: Plan) -> str:
+def dot(plan: Plan, redact: Callable[[str], str] = str) -> str:
     names = _names(plan)
     lines = ["digraph plan {", "  rankdir=LR;", '  node [style=filled, fontname="Helvetica"];']
     for number, scenario in enumerate(plan.scenarios.values()):
@@ -50,7 +51,7 @@ def dot(plan: Plan) -> str:
         for node in (plan.nodes[node_id] for node_id in scenario.steps + scenario.cleanup):
             look = _LOOKS[_family(node)]
             style = f'shape={look.shape}, fillcolor="{look.fill}", color="{look.stroke}"'
-            lines.append(f'    {names[node.id]} [label="{_dot_text(_label(node))}", {style}];')
+            lines.append(f'    {names[node.id]} [label="{_dot_text(_label(node, redact))}", {style}];')
         lines.append("  }")
     styles = {"next": "", "dependency": " [style=bold]", "finally": ' [style=dashed, label="finally"]'}
     lines += [f"  {names[edge.source]} -> {names[edge.target]}{styles[edge.kind]};" for edge in edges(plan)]
@@ -65,8 +66,8 @@ def _family(node: Node) -> str:
     return _FAMILIES.get(node.kind, "check")
 
 
-def _label(node: Node) -> str:
-    text = node.title
+def _label(node: Node, redact: Callable[[str], str]) -> str:
+    text = redact(node.title)
     text = text if len(text) <= _LONGEST_TITLE else text[:_LONGEST_TITLE] + "..."
     return f"{text} (conditional)" if node.guards else text
 

@@ -1,5 +1,6 @@
 """From a checked project to its plan: calls are expanded, and options settled."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -23,13 +24,16 @@ from arbigent_dsl.plan.nodes import (
 )
 from arbigent_dsl.plan.options import SettledOptions, settle
 from arbigent_dsl.plan.scope import Filling, Scope, TooMuchText, crumb, unbound, weight
+from arbigent_dsl.plan.variables import is_written_secret
 from arbigent_dsl.project import model
 from arbigent_dsl.project.flows import OpenFlow
 from arbigent_dsl.project.index import Index
 from arbigent_dsl.project.names import stable_name
-from arbigent_dsl.project.settings import is_secret_name
 from arbigent_dsl.source.collector import Collector
 from arbigent_dsl.source.limits import MAX_BYTES
+
+# The names of stored routes rest on this, so it does not grow with what counts as a secret.
+_LEFT_OUT_OF_KEYS = re.compile("password|secret|token")
 
 
 def lower(index: Index, problems: Collector) -> Plan | None:
@@ -45,7 +49,14 @@ def lower(index: Index, problems: Collector) -> Plan | None:
             problems.error(definition.position, "limit", message)
             return None
     flows = project.flows.library(node.flow for node in shared.nodes.values() if isinstance(node, MaestroNode))
-    return Plan(project=project.name, settings=project.settings, scenarios=scenarios, nodes=shared.nodes, flows=flows)
+    return Plan(
+        project=project.name,
+        settings=project.settings,
+        scenarios=scenarios,
+        nodes=shared.nodes,
+        flows=flows,
+        secret_inputs={name: tuple(values) for name, values in shared.secret_inputs.items()},
+    )
 
 
 class _Shared:
@@ -53,6 +64,7 @@ class _Shared:
         self.index = index
         self.filling = Filling()
         self.nodes: dict[str, Node] = {}
+        self.secret_inputs: dict[str, dict[str, None]] = {}
         self._settled: dict[int, SettledOptions] = {}
 
     def settled(self, options: model.GoalOptions) -> SettledOptions:
@@ -106,7 +118,7 @@ class _ScenarioLowering:
             return
         if isinstance(step, model.GoalStep):
             for method in step.setup:
-                self._step(method, Scope(scope.inputs, guards, scope.timeout_ms, scope.breadcrumb, "", tolerate))
+                self._step(method, replace(scope, guards=guards, name="", tolerate=tolerate))
         if scope.breadcrumb:
             self._shared.filling.spend(len(scope.breadcrumb) + len(heading.name))
         node = self._node(
@@ -135,14 +147,19 @@ class _ScenarioLowering:
         values = {name: each.default.value for name, each in target.inputs.items() if each.default}
         values |= {each.name.name: self._fill(each.value, scope) for each in call.bindings}
         values = {name: values[name] for name in target.inputs if name in values}
+        for name, value in values.items():
+            if not value.names and is_written_secret(name, text := value.render({})):
+                self._shared.secret_inputs.setdefault(name, {})[text] = None
+                scope = replace(scope, secrets=(*scope.secrets, text))
         single = len(target.steps) == 1
         label = target.id if single or not call.heading.name else call.heading.name
         inner = Scope(
             {model.INPUT_PREFIX + name: values.get(name) or unbound(name) for name in target.inputs},
             guards,
             call.heading.timeout_ms or scope.timeout_ms,
-            f"{scope.breadcrumb or self._definition.id} › {crumb(label, values)}",
+            f"{scope.breadcrumb or self._definition.id} › {crumb(label, values, scope)}",
             (scope.name or call.heading.name) if single else "",
+            secrets=scope.secrets,
         )
         inner = (
             replace(inner, tolerate=tolerate + self._fill(target.tolerate, inner))
@@ -229,13 +246,16 @@ class _ScenarioLowering:
         return Statement(self._fill(claim.text, scope), key, claim.required_score, claim.position)
 
     def _key(self, kind: str, text: Template, scope: Scope) -> str:
-        """Changes with the words and the inputs, and tells repeats apart. A secret input is no part of it."""
-        public = {name: value for name, value in scope.inputs.items() if not is_secret_name(name)}
+        """Changes with the words and the inputs, and tells repeats apart. No secret can be read in it."""
+        public = {name: value for name, value in scope.inputs.items() if not _LEFT_OUT_OF_KEYS.search(name.casefold())}
         self._shared.filling.spend(sum(map(weight, public.values())))
-        words = " ".join((text.substitute(public) if public else text).render({}).split())
+        written = (text.substitute(public) if public else text).render({})
+        words = " ".join(written.split())
         identity = (kind, words, *(f"{name}={public[name].render({})}" for name in sorted(public)))
         self._occurrences[identity] += 1
-        return stable_name(words, *identity, str(self._occurrences[identity]), fallback=kind)
+        return stable_name(
+            " ".join(scope.hidden(written).split()), *identity, str(self._occurrences[identity]), fallback=kind
+        )
 
     def _picture(self, name: str) -> str:
         # Some file systems ignore case.

@@ -48,6 +48,8 @@ class Plan:
     """By id, in file order."""
     nodes: Mapping[str, Node] = field(default_factory=dict)
     flows: FlowLibrary = field(default_factory=FlowLibrary)
+    secret_inputs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The values that calls and defaults spell out for inputs that are named like secrets."""
     sources: Mapping[str, str] = field(default_factory=dict)
     """From each file that was read to its SHA-256."""
     listings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

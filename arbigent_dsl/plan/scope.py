@@ -27,6 +27,13 @@ class Scope:
     name: str = ""
     """A call's `name`, where it leads to a single step."""
     tolerate: tuple[Tolerance, ...] = ()
+    secrets: tuple[str, ...] = ()
+    """What the calls above spell out for secret inputs. It may be passed on under any other name."""
+
+    def hidden(self, text: str, mask: str = "***") -> str:
+        for secret in sorted(self.secrets, key=len, reverse=True):
+            text = text.replace(secret, mask)
+        return text
 
 
 class TooMuchText(Exception):
@@ -66,14 +73,14 @@ def unbound(name: str) -> Template:
     return Template.of(str(Variable(INPUT_PREFIX + name)))
 
 
-def crumb(label: str, inputs: Mapping[str, Template]) -> str:
+def crumb(label: str, inputs: Mapping[str, Template], scope: Scope) -> str:
     """Such as `login (user=paid)`."""
-    shown = ", ".join(f"{name}={_shown(name, value)}" for name, value in inputs.items())
+    shown = ", ".join(f"{name}={_shown(name, value, scope)}" for name, value in inputs.items())
     return f"{label} ({shown})" if shown else label
 
 
-def _shown(name: str, value: Template) -> str:
+def _shown(name: str, value: Template, scope: Scope) -> str:
     if is_secret_name(name) and any(isinstance(part, str) for part in value.parts):
         return "***"
-    text = " ".join(Template(value.parts[:_LONGEST_SHOWN]).render({})[: 2 * _LONGEST_SHOWN].split())
+    text = " ".join(scope.hidden(Template(value.parts[:_LONGEST_SHOWN]).render({}))[: 2 * _LONGEST_SHOWN].split())
     return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "..."

@@ -1,15 +1,22 @@
-"""Which variables a scenario reads."""
+"""Which variables a scenario reads, and which secrets a project spells out."""
 
+import re
 from collections.abc import Container, Iterator
+from itertools import count
 
+from arbigent_dsl.language.templates import Template
 from arbigent_dsl.language.tree import variable_names
 from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.plan.nodes import (
+    DeviceNode,
     MaestroNode,
     Node,
 )
-from arbigent_dsl.project.settings import BASE_URL, UNIQUE, variable_defaults
+from arbigent_dsl.project.settings import BASE_URL, UNIQUE, is_secret_name, variable_defaults
 from arbigent_dsl.source.position import Position
+
+_FALLBACK = re.compile(r"""(?:\|\||\?\?)\s*(["'`])(.*?)\1""")
+_SHORTEST_SECRET = 3
 
 
 def needed(plan: Plan, scenario_id: str, given: Container[str] = ()) -> dict[str, Position]:
@@ -51,3 +58,45 @@ def reads(plan: Plan, node: Node) -> Iterator[tuple[str, Position]]:
     if isinstance(node, MaestroNode):
         for flow in plan.flows.reachable(node.flow):
             yield from ((name, position) for name, position in flow.variables.items() if name not in node.env)
+
+
+def written_secrets(plan: Plan) -> dict[str, str]:
+    """The secrets that are spelled out in an `env`, a launch argument, a call's `with` or an input's default.
+
+    Each value comes once, under a name that no variable has: a second `password` is `password-2`.
+    """
+    names = {value: name for name, value in reversed(list(_literals(plan))) if is_written_secret(name, value)}
+    if not names:
+        return {}
+    taken = {*plan.settings.variables, *plan.settings.secrets}
+    for node in plan.nodes.values():
+        taken.update(node.captured_variables(), (name for name, _ in reads(plan, node)))
+    taken.update(name for default in variable_defaults(plan.settings).values() for name in default.names)
+    secrets: dict[str, str] = {}
+    numbers = {name: count(2) for name in names.values()}
+    for value, name in reversed(names.items()):
+        free = name
+        while free in taken or free in secrets:
+            free = f"{name}-{next(numbers[name])}"
+        secrets[free] = value
+    return secrets
+
+
+def is_written_secret(name: str, value: str) -> bool:
+    """`SHOW_PASSWORD: true` and `TOKENS: 5` are settings, and hiding their values would garble every report."""
+    return len(value.strip()) >= _SHORTEST_SECRET and value.lower() not in ("true", "false") and is_secret_name(name)
+
+
+def _literals(plan: Plan) -> Iterator[tuple[str, str]]:
+    yield from ((name, value) for name, values in plan.secret_inputs.items() for value in values)
+    for node in plan.nodes.values():
+        given = node.env if isinstance(node, MaestroNode) else node.arguments if isinstance(node, DeviceNode) else {}
+        for name, value in given.items():
+            if not isinstance(value, Template) or not value.names:
+                yield name, value.render({}) if isinstance(value, Template) else str(value)
+    for flow in plan.flows.flows.values():
+        for entries in (flow.env, *(part for command in flow.walk() for part in (command.env, command.arguments))):
+            for name, text in ((name, str(value)) for name, value in entries.items()):
+                # `${PASSWORD || 'value'}` is how a flow gives a default.
+                values = [found[2] for found in _FALLBACK.finditer(text)] if re.search(r"\$\{.*\}", text) else [text]
+                yield from ((name, value) for value in values)

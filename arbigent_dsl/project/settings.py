@@ -1,5 +1,6 @@
 """A project's settings, as the project model and the plan both hold them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -11,6 +12,17 @@ MaestroEngine = Literal["auto", "cli", "builtin"]
 
 UNIQUE = "unique"
 BASE_URL = "baseUrl"
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_OWNERS = (
+    "access|account|admin|api|app|auth|card|client|db|encryption|licen[cs]e|login|master|priv|private|recovery|service|"
+    "signing|ssh|test|user|wallet"
+)
+# Whole words, so that "keyboard", "sortKey", "boardingPass" and "isPrivate" stay readable.
+_SECRET_WORDS = re.compile(
+    r"(?!(?:is|has|use|show) ).*\b(?:passwd|pwd|pass ?(?:phrase|code)|private|mnemonics?|nsec|pkey|credentials?|jwt|"
+    rf"bearer|cvv|cvc|(?:seed|recovery) ?(?:phrase|words)|(?:{_OWNERS}) ?(?:keys?|pass|pin))\b|(?:pass|pin)$"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +120,10 @@ class Settings:
 
 def is_secret_name(name: str) -> bool:
     """Whether a variable is a secret by its name alone."""
-    return any(word in name.casefold() for word in ("password", "secret", "token"))
+    if any(word in name.casefold() for word in ("password", "secret", "token")):
+        return True
+    # PWD is the shell's working folder.
+    return name != "PWD" and _SECRET_WORDS.match(" ".join(_WORD.findall(name)).lower()) is not None
 
 
 def is_secret_key(key: str) -> bool:

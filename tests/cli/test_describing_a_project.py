@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from jsonschema.validators import validator_for
 
 
@@ -98,3 +99,26 @@ def test_instructions_show_a_flow_and_need_a_known_scenario(cli, shop):
     assert "openLink" in cli("instruction", "--scenario-ids", "buy").out
     assert "--scenario-ids" in cli("instruction", code=2).err
     assert 'did you mean "buy"?' in cli("instruction", "--scenario-ids", "by", code=2).err
+
+
+@pytest.mark.parametrize(
+    "command", ["graph", "graph --format dot", "scenarios", "routes list", "instruction --scenario-ids a"]
+)
+def test_a_secret_that_is_spelled_out_is_not_shown(cli, write, command):
+    write("login.yaml", "appId: shop\nenv: {PIN: 'hunter*1'}\n---\n- inputText: ${PIN}\n")
+    write(
+        "arbigent.yaml",
+        """
+reusableScenarios:
+  - id: login
+    inputs: {password: {}}
+    steps:
+      - {maestro: login.yaml, env: {API_KEY: hunter_2_}}
+      - maestro: [{inputText: "{{inputs.password}}"}]
+      - goal: Sign in with {{inputs.password}}
+scenarios: [{id: a, uses: login, with: {password: "hunter<3>"}}]
+""",
+    )
+    shown = cli(*command.split()).output
+    assert "Sign in with {{password}}" in shown
+    assert "hunter" not in shown

@@ -3,8 +3,10 @@
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import count
 
+from arbigent.core.secrets import Secrets
 from arbigent_dsl.language.printing import write
 from arbigent_dsl.plan import variables
 from arbigent_dsl.plan.model import Plan
@@ -15,10 +17,24 @@ _MARKUP = re.compile(r"[\\`*<\[&]|\b_|_\b|^ *[#>=~]|^ *-(?=-)", re.MULTILINE)
 
 
 def instructions(plan: Plan, scenario_ids: Sequence[str], *, with_ui_structure: bool = False) -> str:
+    plan = _without_secrets(plan)
     blocks = [block for scenario_id in scenario_ids for block in _scenario(plan, scenario_id)]
     if with_ui_structure and (structure := plan.settings.prompt.app_ui_structure.strip()):
         blocks += ["# The app's screens", _fenced(structure)]
     return "\n\n".join(blocks)
+
+
+def _without_secrets(plan: Plan) -> Plan:
+    """Before Markdown's escapes change how they are spelled."""
+    secrets = Secrets(variables.written_secrets(plan))
+    nodes = {
+        name: replace(secrets.redact_all(node), flow=node.flow)
+        if isinstance(node, MaestroNode)
+        else secrets.redact_all(node)
+        for name, node in plan.nodes.items()
+    }
+    flows = {key: replace(flow, text=secrets.redact(flow.text)) for key, flow in plan.flows.flows.items()}
+    return replace(plan, nodes=nodes, flows=replace(plan.flows, flows=flows))
 
 
 def _scenario(plan: Plan, scenario_id: str) -> Iterator[str]:

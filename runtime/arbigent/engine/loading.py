@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arbigent.core.errors import UsageError
+from arbigent.core.secrets import Secrets
 from arbigent_dsl.plan import storage
 from arbigent_dsl.plan.model import Plan
+from arbigent_dsl.plan.variables import written_secrets
 from arbigent_dsl.source.diagnostics import Diagnostic, did_you_mean
 
 PROJECT_NAMES = ("arbigent.yaml", "arbigent-project.yaml", "arbigent.yml", "arbigent-project.yml")
@@ -19,6 +21,11 @@ class Project:
     folder: Path
     warnings: tuple[Diagnostic, ...] = ()
     """Empty when a stored plan was used: they were reported when it was compiled."""
+
+    @property
+    def secrets(self) -> Secrets:
+        """Those that its files spell out, for a command that shows the plan."""
+        return Secrets(written_secrets(self.plan))
 
 
 class ProjectError(UsageError):

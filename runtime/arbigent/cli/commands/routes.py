@@ -46,8 +46,9 @@ def list_routes(project: ProjectChoice, platform: Platform | None, routes_dir: P
     loaded = project.load()
     options = RunOptions(platform=platform, routes_dir=routes_dir)
     prepared = Preparation(loaded.plan, loaded.folder, list(loaded.plan.scenarios), options)
+    secrets = loaded.secrets
     for entry in prepared.entries:
-        click.echo(f"{_STATES[entry.state]:<18}{entry.node.scenario}: {' '.join(entry.text.split())}")
+        click.echo(f"{_STATES[entry.state]:<18}{entry.node.scenario}: {' '.join(secrets.redact(entry.text).split())}")
         if not entry.needs_model:
             click.echo(f"{'':<18}{prepared.store.shown(entry.place)}")
     asking = sum(entry.needs_model for entry in prepared.entries)

@@ -13,9 +13,11 @@ _LONGEST = 80
 @ignored_log_level
 def command(project: ProjectChoice) -> None:
     """List a project's scenarios in file order, each with its last goal, or else its last step."""
-    plan = project.load().plan
+    loaded = project.load()
+    plan, secrets = loaded.plan, loaded.secrets
     for scenario in plan.scenarios.values():
-        click.echo(f"- {scenario.id}: {_gist(plan, scenario)}".rstrip())
+        text = secrets.redact(_gist(plan, scenario))
+        click.echo(f"- {scenario.id}: {text if len(text) <= _LONGEST else text[:_LONGEST] + '...'}".rstrip())
 
 
 def _gist(plan: Plan, scenario: Scenario) -> str:
@@ -23,5 +25,4 @@ def _gist(plan: Plan, scenario: Scenario) -> str:
     candidates = [
         step for step in steps if isinstance(step, GoalNode) or (isinstance(step, AssertNode) and step.purpose.parts)
     ] or steps
-    text = candidates[-1].title if candidates else ""
-    return text if len(text) <= _LONGEST else text[:_LONGEST] + "..."
+    return candidates[-1].title if candidates else ""
