@@ -78,7 +78,7 @@ def test_doctor_exercises_the_browser_and_every_device_and_touches_no_app(device
     assert re.search("ok browser Chromium" + figures.format("1280x800"), said)
     assert re.search(r"ok Android Sim Phone \S+" + figures.format("1080x2400"), said)
     assert re.search(r"ok WebDriverAgent iPhone 16 \S+" + figures.format("1080x2400"), said)
-    assert "note Android the uiautomator2 server cannot run" in said
+    assert "note Android arbigent's server cannot run" in said
     assert [(app.starts, app.taps) for app in apps] == [(1, [])] * 2
 
 

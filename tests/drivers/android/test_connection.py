@@ -5,9 +5,10 @@ from contextlib import closing
 
 import pytest
 
-from arbigent.core.actions import AddMedia, SetOrientation, Tap
+from arbigent.core.actions import AddMedia, SetOrientation, Tap, Target
 from arbigent.core.clock import Clock
 from arbigent.core.errors import AppCrashed, EnvironmentFault, FatalFault, Interrupted
+from arbigent.core.geometry import Point
 from arbigent.drivers.android import adb, automation
 from tests.support.devices.android import JAR
 from tests.support.devices.apps import NOTES, PLAYER
@@ -60,11 +61,14 @@ def test_a_system_that_restarts_is_the_environments_fault(phone, driver):
         driver.perform(Tap(add))
 
 
-@pytest.mark.parametrize("request_", ["dumpWindowHierarchy", "logcat"])
+@pytest.mark.parametrize("request_", ["server start", "server dump", "logcat"])
 def test_a_read_survives_a_dropped_connection(lab, phone, driver, request_):
     phone.faults.at(request_, DROP_AFTER)
     assert shows(driver, 'visible "My notes"')
     assert "reconnecting" in lab.warnings
+    phone.help_toast = "Heard"
+    driver.perform(Tap(Target(Point(100, 2150))))
+    assert shows(driver, 'visible "Heard"')
 
 
 @pytest.mark.parametrize(("fault", "taps"), [(DROP_AFTER, ["add"]), (DROP_BEFORE, [])])
@@ -111,7 +115,7 @@ def test_a_device_that_hangs_meets_a_deadline(lab, phone, monkeypatch):
     driver.read()
     for module, limit, request, work in (
         (adb, "COMMAND_S", "screencap", driver.screenshot),
-        (automation, "CALL_S", "dumpWindowHierarchy", driver.read),
+        (automation, "CALL_S", "server dump", driver.read),
     ):
         phone.faults.at(request, HANG)
         with monkeypatch.context() as patch, pytest.raises(EnvironmentFault, match="did not answer"):
@@ -122,12 +126,11 @@ def test_a_device_that_hangs_meets_a_deadline(lab, phone, monkeypatch):
 
 def test_maestro_gets_the_slot_even_from_a_server_that_is_not_ours(phone, driver):
     phone.slot = "u2"
-    driver.read()
     with driver.lend() as loan:
         assert loan.device_id == phone.serial
         phone.start_maestro()
     assert shows(driver, 'visible "My notes"')
-    assert (phone.slot, phone.app.starts) == ("u2", 1)
+    assert (phone.slot, phone.app.starts) == ("arbigent", 1)
 
 
 def test_the_device_is_taken_back_from_a_maestro_that_was_killed_by_a_cancel(lab, phone):
@@ -166,7 +169,7 @@ def test_a_file_transfer_that_is_cut_off_is_made_again(phone, driver, tmp_path, 
     phone.faults.at(f"{request_} {JAR}", DROP_BEFORE)
     driver.perform(AddMedia((photo,)))
     assert phone.files["/sdcard/Pictures/cat.png"] == b"pixels"
-    assert shows(driver, 'visible "My notes"') and phone.slot == "u2"
+    assert shows(driver, 'visible "My notes"') and phone.slot == "arbigent"
 
 
 def test_a_device_that_refuses_a_file_is_not_taken_for_a_lost_one(lab, phone, driver, tmp_path):

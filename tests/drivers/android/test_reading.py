@@ -14,7 +14,7 @@ from arbigent.screen.matching import find
 from arbigent.screen.projection import project
 from arbigent.screen.waiter import Waiter
 from arbigent_dsl.language.parsing import parse_selector
-from tests.support.devices.android import JAR
+from tests.support.devices.android import DEX, JAR
 from tests.support.devices.apps import picture
 from tests.support.devices.lab import BriskClock, shows, tap
 
@@ -24,7 +24,7 @@ EMPTY = {"result": "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>\r\n
 def test_the_server_is_pushed_started_on_first_use_and_stopped_at_the_end(phone, driver):
     assert phone.slot is None
     assert shows(driver, 'visible "My notes"')
-    assert phone.slot == "u2" and len(phone.files[JAR]) > 1_000_000
+    assert phone.slot == "arbigent" and len(phone.files[JAR]) > 1_000_000
     driver.close()
     assert phone.server_stopped.wait(10)
 
@@ -37,9 +37,9 @@ def test_the_status_bar_and_keys_are_left_out_and_what_the_keyboard_hides_is_cov
 
 
 def test_an_empty_dump_is_tried_again_but_never_taken_for_an_empty_screen(phone, driver):
-    phone.faults.at("dumpWindowHierarchy", EMPTY, times=3)
+    phone.faults.at("server dump", EMPTY, times=3)
     assert shows(driver, 'visible "My notes"')
-    phone.faults.at("dumpWindowHierarchy", EMPTY, times=100)
+    phone.faults.at("server dump", EMPTY, times=100)
     with pytest.raises(EnvironmentFault, match="no window"):
         driver.read()
 
@@ -49,7 +49,7 @@ def test_where_the_server_cannot_run_the_dump_command_reads_and_leaves_no_file(l
     phone.faults.at("uiautomator dump", ("ERROR: null root node returned by UiTestAutomationBridge.", 0))
     assert shows(driver, 'visible "My notes"')
     assert "Aborted" in lab.warnings and "uiautomator dump" in lab.warnings
-    assert list(phone.files) == [JAR]
+    assert list(phone.files) == [JAR, DEX]
 
 
 def test_a_dump_that_fails_with_exit_0_does_not_pass_off_an_old_file(phone, driver):
@@ -62,19 +62,22 @@ def test_a_dump_that_fails_with_exit_0_does_not_pass_off_an_old_file(phone, driv
 
 
 @pytest.mark.parametrize("server_can_run", [True, False])
-def test_a_leftover_maestro_driver_is_evicted_and_any_other_holder_is_named(phone, driver, server_can_run):
+def test_a_leftover_driver_is_evicted_and_any_other_holder_is_named(phone, driver, server_can_run):
     phone.server_can_run, phone.slot = server_can_run, "appium"
     with pytest.raises(EnvironmentFault, match="another tool holds UiAutomation"):
         driver.read()
-    phone.slot = "maestro"
-    assert shows(driver, 'visible "My notes"')
+    for leftover in ("maestro", "u2"):
+        driver.reconnect()
+        phone.stop_server()
+        phone.slot = leftover
+        assert shows(driver, 'visible "My notes"')
 
 
 def test_a_server_that_died_or_lost_its_connection_is_started_again(phone, driver):
     driver.read()
     phone.stop_server()
     assert shows(driver, 'visible "My notes"')
-    phone.faults.at("dumpWindowHierarchy", {"error": {"code": -32001, "message": "UiAutomation not connected"}})
+    phone.faults.at("server dump", {"error": "UiAutomation not connected"})
     assert shows(driver, 'visible "My notes"')
 
 
@@ -91,7 +94,7 @@ def test_a_warning_before_the_picture_is_cut_off(phone, driver):
 
 
 def test_a_secure_screen_is_black_with_a_warning_and_a_broken_picture_is_a_fault(lab, phone, driver):
-    phone.faults.at("takeScreenshot", {"result": None})
+    phone.faults.at("server screenshot", {"result": None})
     phone.faults.at("screencap", (b"", 0))
     assert Image.open(io.BytesIO(driver.screenshot(lossless=False))).getbbox() is None
     assert "FLAG_SECURE" in lab.warnings
@@ -113,7 +116,7 @@ def test_a_web_view_without_nodes_is_waited_for_but_not_for_ever(lab, phone, emp
     clock = BriskClock()
     driver = lab.drive(phone, clock=clock)
     web_view = '<hierarchy><node class="android.webkit.WebView" bounds="[0,0][1080,2400]"/></hierarchy>'
-    phone.faults.at("dumpWindowHierarchy", {"result": web_view}, times=empty_reads)
+    phone.faults.at("server dump", {"result": web_view}, times=empty_reads)
     driver.next_frame = lambda: clock.sleep(0.5)
     screen = Waiter(driver, clock, Secrets(), 60).settled()
     assert (screen.content[:8], screen.tree.busy) == (content, False)

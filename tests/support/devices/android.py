@@ -1,7 +1,6 @@
-"""A simulated Android phone or TV, with uiautomator2's server on it."""
+"""A simulated Android phone or TV, on which the server of tools/android-server can run."""
 
 import base64
-import http.client
 import io
 import json
 import struct
@@ -17,18 +16,24 @@ from tests.support.devices.android_shell import Shell
 from tests.support.devices.apps import KEYBOARD, NOTES, PLAYER, SIZE, Notes, Player, picture
 from tests.support.devices.faults import DROP_AFTER, DROP_BEFORE, Faults
 
-JAR = "/data/local/tmp/u2.jar"
+JAR, DEX = "/data/local/tmp/u2.jar", "/data/local/tmp/arbigent-server.dex"
+_SERVER = f"exec:CLASSPATH={DEX}:{JAR} app_process / arbigent.DeviceServer"
 _ALREADY_REGISTERED = b"java.lang.IllegalStateException: UiAutomationService Proxy@5deffd5already registered!\n"
 
 
 class AndroidDevice:
-    def __init__(self, server_port, *, tv=False, model="Sim Phone"):
+    def __init__(self, server_port, *, tv=False, model="Sim Phone", api=35):
+        self.api = api
         self.apps = {NOTES: Notes(), PLAYER: Player()}
         self.natural_size = SIZE[::-1] if tv else SIZE
         self.front = None
         self.booted, self.server_can_run, self.error_dialog = True, True, False
         self.slot = None
-        """Who holds UiAutomation: "u2", "maestro" or any other name."""
+        """Who holds UiAutomation: "arbigent", "u2", "maestro" or any other name."""
+        self.help_toast = ""
+        self.toast = None
+        """The latest one's text, package and time."""
+
         self.time = 1_000_000_000.5
         """Far from the host's."""
         self.permissions = {f"android.permission.{name}": False for name in ("CAMERA", "ACCESS_FINE_LOCATION")}
@@ -94,6 +99,8 @@ class AndroidDevice:
             self._keyboard_hidden &= hit != self.app.editing
             if hit == "crash":
                 self.crash(self.front)
+            elif hit == "help" and self.help_toast:
+                self.show_toast(self.help_toast)
 
     def swipe(self, start, end):
         if start.y >= self.size[1] - 24:
@@ -106,6 +113,11 @@ class AndroidDevice:
             self._keyboard_hidden = True
         elif self.app and not self.app.back():
             self.front = None
+
+    def show_toast(self, text, package=None):
+        """Only a server that is already running hears of it."""
+        if self.slot == "arbigent":
+            self.toast = (text, package or self.front, self.time)
 
     def crash(self, package, *, native=False):
         pid = 5000 + len(self.log)
@@ -132,9 +144,9 @@ class AndroidDevice:
         self.slot, self.log = "maestro", []
 
     def stop_server(self):
-        if self.slot == "u2":
+        if self.slot in ("arbigent", "u2"):
             self.slot, self.settings["user_rotation"] = None, self._rotation_found
-        server, self._server = self._server, None
+        server, self._server, self.toast = self._server, None, None
         if server:
             server.end()
             self.server_stopped.set()
@@ -147,9 +159,9 @@ class AndroidDevice:
         kind, _, rest = name.partition(":")
         if kind == "sync":
             return partial(serve_sync, files=self.files, acting=self._acting)
-        if name == "tcp:9008":
-            return self._serve_http if self.slot == "u2" else None
-        if kind == "shell" and "com.wetest.uia2.Main" in rest:
+        if "com.wetest.uia2.Main" in rest:
+            self.misuses.append("uiautomator2's server opens a shell to the network")
+        if name == _SERVER:
             return self._run_server
         return partial(self._serve_shell, rest, v2="v2" in kind) if kind.startswith("shell") else None
 
@@ -172,47 +184,51 @@ class AndroidDevice:
         stream.send(frames if v2 else data)
 
     def _run_server(self, stream):
-        if JAR not in self.files or not self.server_can_run:
+        if not ({JAR, DEX} <= self.files.keys() and self.server_can_run):
             stream.send(b"Aborted\n")
         elif self.slot:
             stream.send(_ALREADY_REGISTERED)
         else:
-            self.slot, self._server, self._rotation_found = "u2", stream, self.settings.get("user_rotation", "0")
-            stream.ended.wait()
-            if self._server is stream:
-                self.stop_server()
+            self.slot, self._server = "arbigent", stream
+            self._rotation_found = self.settings.get("user_rotation", "0")
+            try:
+                self._serve_calls(stream)
+            finally:
+                if self._server is stream:
+                    self.stop_server()
 
-    def _serve_http(self, stream):
-        wire = io.BufferedReader(stream)
-        if wire.readline().startswith(b"GET /ping"):
-            body = b"pong"
-        else:
-            call = json.loads(wire.read(int(http.client.parse_headers(wire)["Content-Length"])))
+    def _serve_calls(self, stream):
+        stream.send(b"[server] INFO: clipboardManager inited\n")
+        stream.send(self._acting("server start", lambda: b'\narbigent:{"id":0}\n'))
+        for call in map(json.loads, io.BufferedReader(stream)):
             self.calls.append(call["method"])
-            reply = self._acting(call["method"], lambda: self._answer(call["method"], call["params"]))
-            body = json.dumps({"jsonrpc": "2.0", "id": call["id"], **reply}).encode()
-        stream.send(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
+            reply = self._acting(f"server {call['method']}", partial(self._answer, call["method"], call["params"]))
+            stream.send(b"\narbigent:%s\n" % json.dumps({"id": call["id"], **reply}, ensure_ascii=False).encode())
 
     def _answer(self, method, params):
         result = None
         match method, params:
-            case "dumpWindowHierarchy", [bool(), int()]:
+            case "dump", []:
                 self.reads += 1
                 result = dump(self, all_windows=True)
-            case "takeScreenshot", [1, int()]:
+            case "forgetToast", []:
+                self.toast = None
+            case "screenshot", [int()]:
                 self.screenshots += 1
                 result = base64.encodebytes(picture(*(DENSITY * side for side in self.size), "JPEG")).decode()
             case "click", [int(x), int(y)]:
                 self.tap(Point(x // DENSITY, y // DENSITY))
-            case "setClipboard", [None, str(text)]:
+            case "setClipboard", [str(text)]:
                 self.clipboard = text
             case "getClipboard", []:
                 result = self.clipboard
             case "pasteClipboard", []:
                 self.app.write(self.clipboard)
+                if self.api >= 31:
+                    self.show_toast(f"{self.app.name} pasted from your clipboard", "android")
             case "clearInputText", []:
                 self.app.clear_field()
             case _:
                 self.misuses.append(method)
-                return {"error": {"code": -32601, "message": "method not found"}}
-        return {"result": result}
+                return {"error": f"java.lang.IllegalArgumentException: unknown method {method}"}
+        return {} if result is None else {"result": result}

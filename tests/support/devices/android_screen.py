@@ -28,13 +28,21 @@ def dump(device, *, all_windows):
         clock = _node(system, "TextView", Rect(10, 0, 60, 24), "9:41")
         windows.insert(0, _node(system, "FrameLayout", bar, "", f"{system}:id/status_bar", children=[clock]))
     if all_windows and device.keyboard_shown:
+        # As Gboard's, the nodes fill the screen. Only the window's touchable area tells where the keys are.
         ime = "com.google.android.inputmethod.latin"
         key = _node(ime, "TextView", Rect(0, 540, 36, 50), "q", clickable=True)
-        keys = _node(ime, "FrameLayout", KEYBOARD, "", "android:id/inputArea", children=[key])
-        windows.append(_node(ime, "FrameLayout", screen, children=[keys]))
+        keys = _node(ime, "FrameLayout", screen, "", "android:id/inputArea", children=[key])
+        windows += [Element("keyboard", bounds=_bounds(KEYBOARD)), _node(ime, "FrameLayout", screen, children=[keys])]
+        windows[-1].set("input-method", "true")
+    if all_windows and device.toast and device.time - device.toast[2] < 3.5:
+        windows.append(Element("toast", text=device.toast[0], package=device.toast[1]))
     top = Element("hierarchy", rotation=str(device.rotation))
     top.extend(windows)
-    return "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>\r\n" + tostring(top, encoding="unicode")
+    if all_windows:
+        return tostring(top, encoding="unicode")
+    for node in top.iter():
+        node.attrib.pop("error", None)
+    return "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?>" + tostring(top, encoding="unicode")
 
 
 def _widget(package, widget):
@@ -46,6 +54,7 @@ def _widget(package, widget):
         shown = ("•" * len(widget.text) if secret else widget.text) or widget.hint
         node = _node(package, "EditText", bounds, shown, name, clickable=True, focused=widget.focused, password=secret)
         node.set("hint", widget.hint)
+        node.set("error", widget.error)
         return node
     if widget.kind == "switch":
         state = {"checkable": True, "checked": widget.checked, "clickable": True}
@@ -63,12 +72,15 @@ def _widget(package, widget):
 
 
 def _node(package, kind, bounds, text="", name="", children=(), **flags):
-    left, top, right, bottom = (DENSITY * side for side in (bounds.left, bounds.top, bounds.right, bounds.bottom))
     node = Element(
         "node",
         {"index": "0", "text": text, "resource-id": name, "class": f"android.widget.{kind}", "package": package}
-        | {"content-desc": "", "enabled": "true", "bounds": f"[{left},{top}][{right},{bottom}]"}
+        | {"content-desc": "", "enabled": "true", "bounds": _bounds(bounds)}
         | {flag: str(flags.get(flag, False)).lower() for flag in _FLAGS},
     )
     node.extend(children)
     return node
+
+
+def _bounds(bounds):
+    return "[{},{}][{},{}]".format(*(DENSITY * side for side in (bounds.left, bounds.top, bounds.right, bounds.bottom)))

@@ -20,7 +20,7 @@ _EXTRAS = {
     "--el": int,
     "--ef": float,
 }
-_SERVER = "app_process / com.wetest.uia2.Main -p 9008"
+_SERVERS = {"arbigent": "app_process / arbigent.DeviceServer", "u2": "app_process / com.wetest.uia2.Main -p 9008"}
 
 
 class Shell:
@@ -68,7 +68,7 @@ class Shell:
         self.device.files.pop(path, None)
 
     def _pgrep(self, _, pattern):
-        return "4242\n" if self.device.slot == "u2" and re.search(pattern, _SERVER) else ("", 1)
+        return "4242\n" if re.search(pattern, _SERVERS.get(self.device.slot, "")) else ("", 1)
 
     def _pkill(self, flag, pattern):
         if self._pgrep(flag, pattern) == ("", 1):

@@ -23,6 +23,7 @@ class Widget:
     text: str
     bounds: Rect
     hint: str = ""
+    error: str = ""
     checked: bool = False
     focused: bool = False
     children: list = field(default_factory=list)
@@ -72,7 +73,7 @@ class Notes(App):
     def _reset(self):
         self.page, self.status, self.pinned, self.offset = "home", "Ready", False, 0
         self.fields, self.caret = {"title": "", "pin": ""}, 0
-        self.taps, self.dragged = [], None
+        self.taps, self.dragged, self.pin_error = [], None, ""
 
     def widgets(self):
         status = Widget("text", "status", self.status, Rect(20, 100, 320, 30))
@@ -87,7 +88,15 @@ class Notes(App):
             Widget(
                 "field", "title", self.fields["title"], Rect(20, 140, 320, 40), "Title", focused=self.edits("title")
             ),
-            Widget("password", "pin", self.fields["pin"], Rect(20, 190, 320, 40), "PIN", focused=self.edits("pin")),
+            Widget(
+                "password",
+                "pin",
+                self.fields["pin"],
+                Rect(20, 190, 320, 40),
+                "PIN",
+                self.pin_error,
+                focused=self.edits("pin"),
+            ),
             Widget("switch", "pinned", "Pinned", Rect(20, 240, 320, 40), checked=self.pinned),
             Widget("button", "add", "Add", Rect(20, 290, 100, 40), hint="[[aihint:Saves the note]]"),
             Widget("button", "archive", "Archive", Rect(130, 290, 100, 40)),

@@ -1,6 +1,8 @@
 """One device's shell, with deadlines, exit codes and reconnection."""
 
+import hashlib
 import re
+import socket
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +19,6 @@ from arbigent.drivers.recovery import Dropped, comes_true, persist
 T = TypeVar("T")
 
 COMMAND_S = 30.0
-NO_ROOM = "its storage may be full, locked or read-only"
 _RETURN_S = 20
 _BOOT_S = 180
 _PUSH_S = 300
@@ -28,6 +29,10 @@ _COMPLAINT = re.compile(
     r"^(Error\b|Failed\b|Failure\b|Exception\b|Security exception|Unknown command|java\.[\w.]+(Exception|Error)).*",
     re.MULTILINE,
 )
+
+
+class FileRefused(EnvironmentFault):
+    """The device is there, but does not take a file."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,16 +83,37 @@ class Adb:
             content = file.read_bytes()
         except OSError as error:
             raise ActionRefused(f"cannot read {file}: {error.strerror}") from error
+        self.write_file(content, destination)
 
+    def has_file(self, content: bytes, path: str) -> bool:
+        return hashlib.md5(content, usedforsecurity=False).hexdigest() in self.run(["toybox", "md5sum", path]).text
+
+    def write_file(self, content: bytes, destination: str) -> None:
         def send() -> None:
             try:
                 self.device.sync.push(content, destination, check=True)
             except adbutils.AdbError as error:
-                if is_refused_file(error):
-                    raise EnvironmentFault(f"{self.serial} does not take {destination}", hint=NO_ROOM) from error
+                # Of the device's answer, the library keeps the first word and drops the reason.
+                if error.args == ("FAIL",):
+                    hint = "its storage may be full, locked or read-only"
+                    raise FileRefused(f"{self.serial} does not take {destination}", hint=hint) from error
                 raise
 
         self._send(send, "", _PUSH_S)
+
+    def stream(self, service: str) -> socket.socket:
+        """A two-way connection to one of adb's services on the device. It has no timeout."""
+
+        def connect() -> socket.socket:
+            with self.device.open_transport(timeout=COMMAND_S) as connection:
+                connection.send_command(service)
+                connection.check_okay()
+                # Detached, because the library shuts its own socket down when the connection object goes.
+                stream = socket.socket(fileno=connection.conn.detach())
+            stream.settimeout(None)
+            return stream
+
+        return self._send(connect, "", COMMAND_S)
 
     def wait_until_usable(self) -> None:
         """Wait for the device to be online and booted, or raise `FatalFault`."""
@@ -137,8 +163,3 @@ class Adb:
             self._is_online()
             return False
         return bool(answer == "1")
-
-
-def is_refused_file(error: BaseException) -> bool:
-    """Of the device's answer, the library keeps the first word and drops the reason."""
-    return isinstance(error, adbutils.AdbError) and error.args == ("FAIL",)

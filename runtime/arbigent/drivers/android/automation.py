@@ -1,39 +1,28 @@
-"""The holder of a device's single UiAutomation slot: uiautomator2's server, or else `uiautomator dump`."""
+"""The holder of a device's single UiAutomation slot: our server, or else `uiautomator dump`."""
 
-import atexit
-import json
-from contextlib import closing, suppress
-from http.client import HTTPException
+from contextlib import suppress
 from typing import Any
 
-from uiautomator2 import exceptions as u2_errors
-from uiautomator2.core import DEFAULT_SERVER_PORT, AdbHTTPConnection, BasicUiautomatorServer
-
 from arbigent.core.errors import EnvironmentFault
-from arbigent.drivers.android.adb import NO_ROOM, Adb, is_refused_file
-from arbigent.drivers.android.discovery import ADB_ERRORS
+from arbigent.drivers.android.adb import Adb
+from arbigent.drivers.android.server import CannotStart, Server
 from arbigent.drivers.recovery import TRIES, Dropped, comes_true, persist
 
 CALL_S = 30.0
-_START_S = 90
 _SLOT_S = 5
 _EMPTY_S = 3
-# Compose and React Native nest deeper than the library's 50, which would cut their leaves off unannounced.
-_MAX_DEPTH = 150
 _DUMP_FILE = "/data/local/tmp/arbigent-screen.xml"
 _MAESTRO_PACKAGES = ("dev.mobile.maestro", "dev.mobile.maestro.test")
-# The brackets keep the pattern from matching the shell that runs it.
-_SERVER_PROCESS = "com.wetest.uia[2]"
+# The brackets keep a pattern from matching the shell that runs it.
+_UIAUTOMATOR2_PROCESS = "com.wetest.uia[2]"
+_SERVER_PROCESSES = f"arbigent.DeviceServe[r]|{_UIAUTOMATOR2_PROCESS}"
 _DEAD_SERVER = ("UiAutomation not connected", "DeadObjectException", "DeadSystem")
 
 
 class Automation:
-    """The library starts and stops the server. Calls are our own, because the library's have no working timeout,
-    are sent twice when they fail, and start the server again after it was stopped for Maestro."""
-
     def __init__(self, adb: Adb) -> None:
         self._adb = adb
-        self._server: BasicUiautomatorServer | None = None
+        self._server: Server | None = None
         self.why_no_server = ""
 
     def has_server(self) -> bool:
@@ -42,15 +31,21 @@ class Automation:
             self._start()
         return self._server is not None
 
+    def listen_for_toasts(self) -> None:
+        """A toast is announced once, so the server has to run before the action that brings it."""
+        if self._server and self._server.ended:
+            self._restart()
+        self.has_server()
+
     def call(self, method: str, *params: object, once: str = "") -> Any:
         adb = self._adb
-        return persist(lambda: self._post(method, params), self._restart, device=adb.serial, log=adb.log, once=once)
+        return persist(lambda: self._send(method, params), self._restart, device=adb.serial, log=adb.log, once=once)
 
     def dump(self) -> str:
         """The screen as XML. Between two windows there is briefly nothing to dump, so an empty one is tried again."""
         deadline = self._adb.clock.deadline(_EMPTY_S)
         while True:
-            xml = self.call("dumpWindowHierarchy", False, _MAX_DEPTH) if self.has_server() else self._dump_by_command()
+            xml = self.call("dump") if self.has_server() else self._dump_by_command()
             if xml and "<node" in xml:
                 return str(xml)
             if deadline.passed:
@@ -59,19 +54,23 @@ class Automation:
                 )
             self._adb.clock.sleep(0.2)
 
+    def forget_toast(self) -> None:
+        if self._server:
+            self.call("forgetToast")
+
     def stop(self) -> None:
         """Stop the server if we started it."""
         if server := self._server:
             self._server = None
-            atexit.unregister(server.stop_uiautomator)
-            server.stop_uiautomator(wait=False)
+            server.close()
 
     def vacate(self) -> None:
-        """Free the slot, also of a server that someone else started, which the library cannot stop."""
+        """Free the slot, also of a server that someone else started."""
         self.stop()
-        self._adb.run(["pkill", "-f", _SERVER_PROCESS])
-        if not comes_true(lambda: self._adb.run(["pgrep", "-f", _SERVER_PROCESS]).code != 0, self._adb.clock, _SLOT_S):
-            raise EnvironmentFault(f"the uiautomator2 server on {self._adb.serial} does not stop")
+        adb = self._adb
+        adb.run(["pkill", "-f", _SERVER_PROCESSES])
+        if not comes_true(lambda: adb.run(["pgrep", "-f", _SERVER_PROCESSES]).code != 0, adb.clock, _SLOT_S):
+            raise EnvironmentFault(f"the server on {self._adb.serial} does not stop")
 
     def evict_maestro(self) -> None:
         """Maestro's driver outlives a CLI that was killed."""
@@ -82,77 +81,67 @@ class Automation:
         adb = self._adb
         try:
             persist(self._launch_when_free, adb.wait_until_usable, device=adb.serial, log=adb.log)
-        except (u2_errors.DeviceError, TimeoutError) as error:
-            self.why_no_server = " ".join(" ".join(map(str, error.args)).split())[:300]
+        except CannotStart as error:
+            self.why_no_server = str(error)
             adb.log(
                 "warn",
-                f"the uiautomator2 server cannot run on {adb.serial} ({self.why_no_server}); "
-                "reading the screen with `uiautomator dump`, which is slower",
+                f"arbigent's server cannot run on {adb.serial} ({error}); reading the screen with `uiautomator dump`, "
+                "which is slower and shows neither toasts nor a field's error",
             )
-            self.vacate()
 
     def _launch_when_free(self) -> None:
         if self._launch():
             return
-        self._adb.log("info", f"another tool holds UiAutomation on {self._adb.serial}; stopping Maestro's driver")
-        self.evict_maestro()
+        self._adb.log("info", f"another tool holds UiAutomation on {self._adb.serial}; stopping leftover drivers")
+        self._evict_leftovers()
         for _ in range(TRIES):
             self._adb.clock.sleep(1)
             if self._launch():
                 return
         raise self._slot_taken()
 
-    def _launch(self) -> bool:
+    def _evict_leftovers(self) -> None:
+        """Our own server ends with its run, so one that holds the slot is in use, and is left alone."""
+        self.evict_maestro()
+        self._adb.run(["pkill", "-f", _UIAUTOMATOR2_PROCESS])
+
+    def _launch(self, *, last_try: bool = False) -> bool:
         try:
-            self._server = self._adb.clock.call(lambda: BasicUiautomatorServer(self._adb.device), _START_S)
-        except u2_errors.DeviceError as error:
+            self._server = Server(self._adb)
+        except CannotStart as error:
             if "already registered" in str(error):
                 return False
-            raise
-        except TimeoutError:
-            raise
-        except (*ADB_ERRORS, HTTPException) as error:
-            if is_refused_file(error):
-                raise u2_errors.DeviceError(f"it cannot be copied there: {NO_ROOM}") from error
-            raise Dropped(error, maybe_sent=False) from error
+            if last_try:
+                raise
+            # A connection that drops while it starts looks the same as a server that gives up.
+            return self._launch(last_try=True)
         return True
 
     def _restart(self) -> None:
         self._adb.wait_until_usable()
         self.vacate()
         if not self.has_server():
-            raise EnvironmentFault(f"the uiautomator2 server on {self._adb.serial} stopped, and does not start again")
+            raise EnvironmentFault(f"the server on {self._adb.serial} stopped, and does not start again")
 
-    def _post(self, method: str, params: tuple[object, ...]) -> Any:
-        body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
-
-        def exchange() -> Any:
-            with closing(AdbHTTPConnection(self._adb.device, DEFAULT_SERVER_PORT)) as connection:
-                # The server leaks memory when it compresses.
-                headers = {"Content-Type": "application/json", "Accept-Encoding": ""}
-                connection.request("POST", "/jsonrpc/0", body, headers)
-                return json.loads(connection.getresponse().read())
-
+    def _send(self, method: str, params: tuple[object, ...]) -> Any:
+        if not self.has_server() or self._server is None:
+            raise EnvironmentFault(f"arbigent's server cannot run on {self._adb.serial}: {self.why_no_server}")
         try:
-            reply = self._adb.clock.call(exchange, CALL_S)
+            reply = self._server.call(method, params, CALL_S)
         except TimeoutError as error:
             with suppress(EnvironmentFault):
                 self.vacate()
             raise EnvironmentFault(f"{self._adb.serial} did not answer {method} within {CALL_S:g} s") from error
-        except u2_errors.HTTPError as error:
-            raise Dropped(error, maybe_sent=False) from error
-        except (*ADB_ERRORS, HTTPException, ValueError) as error:
-            raise Dropped(error, maybe_sent=True) from error
         if problem := reply.get("error"):
-            if any(sign in str(problem) for sign in _DEAD_SERVER):
-                raise Dropped(problem.get("message"), maybe_sent=True)
-            raise EnvironmentFault(f"{method} failed on {self._adb.serial}: {problem.get('message')}")
+            if any(sign in problem for sign in _DEAD_SERVER):
+                raise Dropped(problem, maybe_sent=True)
+            raise EnvironmentFault(f"{method} failed on {self._adb.serial}: {problem}")
         return reply.get("result")
 
     def _dump_by_command(self) -> str:
         reply = self._adb.run(["uiautomator", "dump", _DUMP_FILE])
         if _was_killed(reply.code, reply.text):
-            self.evict_maestro()
+            self._evict_leftovers()
             self._adb.clock.sleep(1)
             reply = self._adb.run(["uiautomator", "dump", _DUMP_FILE])
         # A dump that fails exits with 0 and leaves the last one's file, so only these words tell.
@@ -173,7 +162,7 @@ class Automation:
     def _slot_taken(self) -> EnvironmentFault:
         return EnvironmentFault(
             f"another tool holds UiAutomation on {self._adb.serial}, and Android allows only one",
-            hint="stop Appium, a layout inspector or an instrumented test that is using the device",
+            hint="stop Appium, a layout inspector, an instrumented test or another arbigent that is using the device",
         )
 
 

@@ -68,7 +68,7 @@ class AndroidDriver(TouchDriver):
         return replace(tree, busy=True) if self._awaits_web_view(tree) else tree
 
     def screenshot(self, *, lossless: bool = True) -> bytes:
-        if not lossless and self._automation.has_server() and (jpeg := self._automation.call("takeScreenshot", 1, 80)):
+        if not lossless and self._automation.has_server() and (jpeg := self._automation.call("screenshot", 80)):
             return base64.b64decode(jpeg)
         reply = self._adb.run(["screencap", "-p"])
         # A device with several displays prints a warning before the picture.
@@ -84,6 +84,7 @@ class AndroidDriver(TouchDriver):
 
     def perform(self, action: Action) -> None:
         self._checked_dump = ""
+        self._automation.listen_for_toasts()
         match action:
             case actions.Tap():
                 self._tap(action)
@@ -117,6 +118,7 @@ class AndroidDriver(TouchDriver):
 
     def begin_attempt(self, *, trace: bool = False) -> None:
         self._adb.run(["input", "keyevent", _WAKE_UP])
+        self._automation.forget_toast()
         crashed = self._crashes.seen_any
         self._crashes.start()
         self._last_tree = None
@@ -171,7 +173,7 @@ class AndroidDriver(TouchDriver):
 
     def _look(self) -> RawTree:
         self._dump = self._automation.dump()
-        self._last_tree = tree = parse_hierarchy(self._dump, self._display)
+        self._last_tree = tree = parse_hierarchy(self._dump, self._display, after_paste=self._keys.has_pasted)
         self._crashes.watch_shown(tree)
         return tree
 

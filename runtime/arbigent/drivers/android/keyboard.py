@@ -59,6 +59,10 @@ class Keyboard:
         self._automation = automation
         self._pasted: str | None = None
 
+    @property
+    def has_pasted(self) -> bool:
+        return self._pasted is not None
+
     def press(self, key: Key, times: int = 1) -> None:
         for done in range(0, times, _KEYS_A_CALL):
             self._send_codes([KEY_CODES[key]] * min(_KEYS_A_CALL, times - done))
@@ -77,7 +81,7 @@ class Keyboard:
     def require_typeable(self, text: str) -> None:
         if not _TYPEABLE.fullmatch(text) and not self._automation.has_server():
             raise EnvironmentFault(
-                f"only ASCII text can be typed on {self._adb.serial}, where the uiautomator2 server cannot run",
+                f"only ASCII text can be typed on {self._adb.serial}, where arbigent's server cannot run",
                 hint=self._automation.why_no_server,
             )
 
@@ -107,11 +111,10 @@ class Keyboard:
         """What was pasted may be a secret. It cannot go at once, because the app reads the clipboard in its time."""
         pasted, self._pasted = self._pasted, None
         if pasted is not None and self._automation.has_server() and self._automation.call("getClipboard") == pasted:
-            self._automation.call("setClipboard", None, "")
+            self._automation.call("setClipboard", "")
 
     def _paste(self, text: str) -> None:
-        # Not the library's `send_keys`, which installs and selects a keyboard app when this fails.
-        self._automation.call("setClipboard", None, text)
+        self._automation.call("setClipboard", text)
         self._pasted = text
         if self._automation.call("getClipboard") != text:
             raise EnvironmentFault(f"{self._adb.serial} does not let its clipboard be set, which non-ASCII text needs")

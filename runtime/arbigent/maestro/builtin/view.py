@@ -141,7 +141,9 @@ def _web_element(node: RawNode) -> Element:
 
 
 def _android_children(node: RawNode, web_view: RawNode | None) -> list[RawNode]:
-    return [child for child in node.children if web_view or child.attributes.get("visible-to-user") != "false"]
+    # To Maestro an error is one of its field's texts, and no element.
+    children = (child for child in node.children if child.tag != "#error")
+    return [child for child in children if web_view or child.attributes.get("visible-to-user") != "false"]
 
 
 def _android_element(node: RawNode) -> Element:

@@ -1,7 +1,8 @@
 """What a uiautomator node says about itself: Views, Compose, Flutter and WebView content.
 
 Besides uiautomator's attributes, the parser sets `:keyboard` on the keyboard's window and `:covered` on what lies
-under it.
+under it. A toast is a node of the class `android.widget.Toast`, and a field's error is one tagged `#error`, after
+the field.
 """
 
 from arbigent.core.raw_tree import RawNode
@@ -32,9 +33,17 @@ _ROLES = {
     "GridView": "list",
     "Dialog": "dialog",
     "Toast": "status",
+    "#error": "alert",
 }
 _CONTROLS = frozenset({"button", "checkbox", "radio", "switch", "combobox", "slider", "textbox", "tab"})
-_DIALOG_IDS = frozenset({"parentPanel", "grant_dialog", "design_bottom_sheet"})
+# The ids that Android's and Material's own layouts give these.
+_ROLES_BY_ID = {
+    "parentPanel": "dialog",
+    "grant_dialog": "dialog",
+    "design_bottom_sheet": "dialog",
+    "snackbar_text": "status",
+    "textinput_error": "alert",
+}
 # The clock and the battery change by themselves, and a screen that holds them would never be the same twice.
 _SYSTEM_BARS = frozenset(
     f"com.android.systemui:id/{name}"
@@ -53,7 +62,7 @@ def describe(node: RawNode, parent: RawNode | None) -> Facts | None:
     # The rows of a ListView or GridView leave their clicks to the list.
     in_adapter = parent is not None and parent.tag.endswith(("ListView", "GridView")) and _pressable(parent)
     pressable = _pressable(node) or in_adapter
-    role = "dialog" if short_id in _DIALOG_IDS else _role(node, parent, pressable, named=bool(text or label))
+    role = _ROLES_BY_ID.get(short_id) or _role(node, parent, pressable, named=bool(text or label))
     editable = role == "textbox"
     return Facts(
         role=role,
