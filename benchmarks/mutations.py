@@ -1,18 +1,21 @@
 """Replays routes on changed apps, with a model that always claims success: `python -m benchmarks.mutations [TEXT]`.
 
 Each goal is recorded on the unchanged app, once with an `expect` and once without. The truth is the app's own: what it
-stored and shows, and which element received each input. TEXT picks changes by name or kind, and prints the reasons.
+stored and shows, and which element received each input. TEXT picks changes by name, app or kind, and prints the
+reasons: `claims` is the app with a real server.
 """
 
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from benchmarks.mutants import catalogue
 from benchmarks.mutants.catalogue import Change
-from benchmarks.mutants.reference import end_state
-from benchmarks.mutants.site import TRUTH, Site
+from benchmarks.mutants.reference import Reached
+from benchmarks.mutants.served_site import ServedSite
+from benchmarks.mutants.site import Site
 from benchmarks.rig import BROKE, HEALED, REPLAYED, STOPPED, Outcome, Recording, Rig, plain_browser, rig
 from benchmarks.stand_in import solver
 from benchmarks.timing import table
@@ -21,6 +24,8 @@ from tests.support.browser import SHOP
 
 TIMEOUT_MS = 1200
 VARIANTS = ("with `expect`", "without")
+CLAIMS = Path(__file__).parent / "mutants/claims"
+HEALED_ALONE, FALSE_PASS = "healed with no model", "FALSE PASS"
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,7 @@ class Trial:
     variant: str
     verdict: str
     reason: str
+    asked_model: bool
     right: bool
     """The app ended as it does when it is unchanged."""
     strays: Sequence[tuple[str, str]]
@@ -38,46 +44,54 @@ class Trial:
 
     @property
     def label(self) -> str:
-        return "FALSE PASS" if self.verdict == REPLAYED and not self.right else self.verdict
+        """A heal exits 0 too, so it is a false pass where the app is broken."""
+        if self.verdict != STOPPED and (self.change.breaks or not self.right):
+            return FALSE_PASS
+        return HEALED_ALONE if self.verdict == HEALED and not self.asked_model else self.verdict
 
 
-def sites() -> list[Site]:
+def sites() -> list[Site | ServedSite]:
     return [
         Site(catalogue.load("shop"), SHOP, "shop.js"),
         Site(catalogue.load("todomvc"), subjects.todomvc_folder() / "examples/vanillajs", "js/app.js"),
+        ServedSite(catalogue.load("claims"), CLAIMS),
     ]
 
 
-def confirm_kinds(site: Site, changes: Sequence[Change]) -> None:
+def confirm_kinds(site: Site | ServedSite, changes: Sequence[Change]) -> None:
     """A change is breaking only if a plain script ends in another state with it, and harmless only if it does not."""
     with plain_browser() as browser:
 
-        def reached(change: Change, name: str) -> object:
-            goal = site.app.goals[name]
+        def reached(change: Change, name: str) -> Reached:
             timeout = TIMEOUT_MS * (1 if change.kind == "breaking" else 5)
-            return end_state(browser, site.show(change, goal), goal, timeout)
+            return site.reached(browser, change, site.app.goals[name], timeout)
 
         usual = {name: reached(Change(), name) for name in {name for change in changes for name in change.goals}}
         for change in changes:
             for name in change.goals:
-                state = reached(change, name)
-                if (state == usual[name]) != (change.kind in ("harmless", "reworded")):
-                    raise RuntimeError(f'"{change.name}" is not {change.kind} for "{name}": {state}')
+                end = reached(change, name)
+                broken, shows = end.state != usual[name].state, end.signs != usual[name].signs
+                if broken != change.breaks or (broken and end.signs and shows != (change.kind == "breaking")):
+                    raise RuntimeError(f'"{change.name}" is not {change.kind} for "{name}": {end}')
 
 
-def trials(bench: Rig, site: Site, changes: Sequence[Change]) -> Iterator[Trial]:
+def trials(bench: Rig, site: Site | ServedSite, changes: Sequence[Change]) -> Iterator[Trial]:
     for name, goal in site.app.goals.items():
-        concerned = [change for change in changes if name in change.goals]
-        for variant, expect in zip(VARIANTS, (goal.expect, ()), strict=True) if concerned else ():
-            model = solver([step for _, step in goal.steps], goal.cites)
-            recording = bench.record(goal.text, expect, site.show(Change(), goal), model, lambda page: page.run(TRUTH))
-            for change in concerned:
+        model = solver([step for _, step in goal.steps], goal.cites)
+        for variant, expect in zip(VARIANTS, (goal.expect, ()), strict=True):
+            recordings: dict[str, Recording] = {}
+            for change in (change for change in changes if name in change.goals):
+                if (start := str(change.before)) not in recordings:
+                    url = site.show(Change(**change.before), goal)
+                    retries = isinstance(site, ServedSite)
+                    recordings[start] = bench.record(goal.text, expect, url, model, site.truth, retries=retries)
+                recording = recordings[start]
                 outcome = recording.run(site.show(change, goal))
                 if outcome.verdict == BROKE:
                     raise RuntimeError(f"{change.name}: {outcome.reason}")
                 right = outcome.truth["state"] == recording.truth["state"]
-                strays = _strays(outcome, recording)
-                yield Trial(site.app.name, change, name, variant, outcome.verdict, outcome.reason, right, strays)
+                said = outcome.verdict, outcome.reason, outcome.asked_model
+                yield Trial(site.app.name, change, name, variant, *said, right, _strays(outcome, recording))
 
 
 def _strays(outcome: Outcome, recording: Recording) -> list[tuple[str, str]]:
@@ -99,28 +113,25 @@ def by_change(done: Sequence[Trial]) -> str:
 
 
 def summary(done: Sequence[Trial]) -> str:
-    rows = []
+    labels, rows = (REPLAYED, HEALED_ALONE, HEALED, STOPPED, FALSE_PASS), []
     for kind in catalogue.KINDS:
         for variant in VARIANTS:
-            own = [trial for trial in done if (trial.change.kind, trial.variant) == (kind, variant)]
-            labels = Counter(trial.label for trial in own)
-            counts = (labels[label] for label in (REPLAYED, HEALED, STOPPED, "FALSE PASS"))
-            rows.append((kind, variant, len(_grouped(own)), len(own), *counts, sum(bool(one.strays) for one in own)))
-    header = (
-        "Kind",
-        "Goal",
-        "Changes",
-        "Runs",
-        "Replayed",
-        "Labelled healed",
-        "Stopped",
-        "False pass",
-        "Wrong element",
+            if own := [trial for trial in done if (trial.change.kind, trial.variant) == (kind, variant)]:
+                counts = (sum(trial.label == label for trial in own) for label in labels)
+                strays = sum(bool(trial.strays) for trial in own)
+                rows.append((kind, variant, len(_grouped(own)), len(own), *counts, strays))
+    outcomes = "Replayed", "Healed with no model", "Healed by the model", "Stopped", "False pass", "Wrong element"
+    breaking, harmless = (
+        _grouped([trial for trial in done if trial.change.kind == kind]) for kind in ("breaking", "harmless")
     )
-    harmless = _grouped([trial for trial in done if trial.change.kind == "harmless"])
-    clean = sum(all(trial.label == REPLAYED for trial in own) for own in harmless)
-    share = f"{clean} of {len(harmless)} harmless changes ({clean / max(1, len(harmless)):.0%})"
-    return f"{table(header, rows)}\n\n{share} replay with no model on every goal, with and without `expect`."
+    missed = sum(any(trial.label == FALSE_PASS for trial in own) for own in breaking)
+    clean = sum(all(trial.label in (REPLAYED, HEALED_ALONE) for trial in own) for own in harmless)
+    return (
+        f"{table(('Kind', 'Goal', 'Changes', 'Runs', *outcomes), rows)}\n\n"
+        f"{missed} of {len(breaking)} breaking changes exit 0, with or without `expect`.\n"
+        f"{clean} of {len(harmless)} harmless changes ({clean / max(1, len(harmless)):.0%}) "
+        "replay with no model on every goal, with and without `expect`."
+    )
 
 
 def _grouped(done: Sequence[Trial]) -> list[list[Trial]]:
@@ -138,11 +149,15 @@ def main(picked: Sequence[str]) -> None:
             for change in site.app.changes
             if not picked or any(text in f"{change.kind} {site.app.name} {change.name}" for text in picked)
         ]
-        with site.serving():
-            confirm_kinds(site, changes)
-            with rig(TIMEOUT_MS) as bench:
-                done += trials(bench, site, changes)
-    print(f"{by_change(done)}\n\n{summary(done)}")
+        if changes:
+            with site.serving():
+                confirm_kinds(site, changes)
+                with rig(TIMEOUT_MS) as bench:
+                    done += trials(bench, site, changes)
+    print(by_change(done))
+    for title, served in (("Apps that keep their data in the browser", False), ("The app with a server", True)):
+        if own := [trial for trial in done if (trial.app == CLAIMS.name) == served]:
+            print(f"\n{title}:\n\n{summary(own)}")
     for trial in done:
         if trial.strays or (picked and trial.reason):
             print(f"\n- {trial.change.name} ({trial.goal}, {trial.variant}): {trial.reason} {trial.strays or ''}")

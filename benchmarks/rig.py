@@ -34,6 +34,7 @@ class Outcome:
     reason: str
     truth: object
     """What the caller saw in the app."""
+    asked_model: bool
 
 
 class _KeptOpen(WebDriver):
@@ -56,11 +57,12 @@ class Rig:
         model: Script,
         look: Callable[[WebPage], object],
         variables: Mapping[str, str] | None = None,
+        retries: bool = False,
     ) -> "Recording":
-        """Lets the model solve a goal. `look` is called with the page after each run."""
+        """Lets the model solve a goal. `look` gets the page after each attempt. `retries` leaves retries on."""
         folder = Path(tempfile.mkdtemp(dir=self._folder))
         step = {"goal": goal, "maxStep": 20, **({"expect": list(expect)} if expect else {})}
-        settings = {"os": "web", "maxRetry": 0, "timeoutMs": self._timeout_ms}
+        settings = {"os": "web", "timeoutMs": self._timeout_ms, **({} if retries else {"maxRetry": 0})}
         project = {"settings": settings, "scenarios": [{"id": "goal", "steps": [step]}]}
         (folder / "arbigent.yaml").write_text(yaml.safe_dump(project))
         recording = Recording(self, folder, look, variables or {})
@@ -109,7 +111,7 @@ class Recording:
         )
         if verdict == REPLAYED and model is boaster and provider.requests:
             raise RuntimeError("a run that asked the model passed with no label")
-        return Outcome(verdict, " ".join(" ".join(reasons).split()), seen[0])
+        return Outcome(verdict, " ".join(" ".join(reasons).split()), seen[-1], bool(provider.requests))
 
 
 @contextmanager

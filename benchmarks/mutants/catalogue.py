@@ -5,12 +5,14 @@
     state      a function from what the app stored to what matters of it
     goals      each with its `expect`, what is `stored` at the start, and what the recording model does and `cites`.
                A step is [the element's mark and row, tool, pattern for its line, arguments].
-    breaking   changes after which a goal's result is wrong, and the screen shows it at some time
-    unseen     the same, but the screen never shows it
+    breaking   changes after which a goal's result is wrong, and the screen or a request shows it at some time
+    unseen     the same, but neither ever shows it
     harmless   changes that keep the result and the wording
     reworded   changes that keep the result
 
 A change can `replace` text in files, and add a `style` and a `script`. It is tried on its `goals`, or else on all.
+Its routes are recorded on the unchanged app, or on the change under `before`. An app with a server of its own has its
+marks in its source, and needs no `storage`, `state` or `stored`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -44,6 +46,11 @@ class Change:
     replace: Edits = field(default_factory=dict)
     style: str = ""
     script: str = ""
+    before: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def breaks(self) -> bool:
+        return self.kind in ("breaking", "unseen")
 
 
 @dataclass(frozen=True)
@@ -59,9 +66,9 @@ class App:
 def load(name: str) -> App:
     data = yaml.safe_load(Path(__file__).with_name(f"{name}.yaml").read_text(encoding="utf-8"))
     goals = {key: _goal(**fields) for key, fields in data["goals"].items()}
-    changes = [Change(kind, **{"goals": list(goals), **fields}) for kind in KINDS for fields in data[kind]]
-    return App(name, data["marks"], data["storage"], data["state"], goals, changes)
+    changes = [Change(kind, **{"goals": list(goals), **fields}) for kind in KINDS for fields in data.get(kind, ())]
+    return App(name, data.get("marks", {}), data.get("storage", ""), data.get("state", ""), goals, changes)
 
 
-def _goal(goal, expect, stored, steps, cites, path="") -> Goal:
+def _goal(goal, expect, steps, cites, stored=None, path="") -> Goal:
     return Goal(goal, expect, stored, path, [(mark, Step(*step)) for mark, *step in steps], cites)

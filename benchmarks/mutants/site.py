@@ -7,8 +7,12 @@ from contextlib import contextmanager, suppress
 from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 
-from benchmarks.mutants.catalogue import App, Change, Goal
+from playwright.sync_api import Browser
+
+from benchmarks.mutants.catalogue import App, Change, Edits, Goal
+from benchmarks.mutants.reference import Reached, driven
 from tests.support import subjects
+from tests.support.web_page import WebPage
 
 TRUTH = "async () => { await probe.atRest(); return { state: probe.state(), received: probe.received }; }"
 """Evaluated in the page: what the app stored and shows, and which element received each input."""
@@ -16,16 +20,21 @@ TRUTH = "async () => { await probe.atRest(); return { state: probe.state(), rece
 _SLOW_S = 0.4
 
 
+def edited(files: dict[str, str], edits: Edits, change: Change) -> dict[str, str]:
+    files = dict(files)
+    for name, replacements in edits.items():
+        for old, new in replacements.items():
+            if old not in files[name]:
+                raise LookupError(f'"{change.name}" no longer fits the app: {name} lacks {old}')
+            files[name] = files[name].replace(old, new)
+    return files
+
+
 def changed_files(app: App, folder: Path, main_script: str, change: Change, goal: Goal) -> dict[str, str]:
     files = {
         name: (folder / name).read_text("utf-8") for name in {"index.html", main_script, *app.marks, *change.replace}
     }
-    for edits in (app.marks, change.replace):
-        for name, replacements in edits.items():
-            for old, new in replacements.items():
-                if old not in files[name]:
-                    raise LookupError(f'"{change.name}" no longer fits the app: {name} lacks {old}')
-                files[name] = files[name].replace(old, new)
+    files = edited(edited(files, app.marks, change), change.replace, change)
     files[main_script] += f"\n{{\n{change.script}\n}}"
     probe = f"""{Path(__file__).with_name("probe.js").read_text("utf-8")}
         probe.storage = {json.dumps(app.storage)};
@@ -48,6 +57,13 @@ class Site:
         """The URL at which the changed app now waits, ready for the goal."""
         self._files = changed_files(self.app, self._folder, self._main_script, change, goal)
         return self._url
+
+    def truth(self, page: WebPage) -> dict[str, object]:
+        return page.run(TRUTH)
+
+    def reached(self, browser: Browser, change: Change, goal: Goal, timeout_ms: int) -> Reached:
+        with driven(browser, self.show(change, goal), goal, timeout_ms) as page:
+            return Reached(page.evaluate(TRUTH)["state"])
 
     @contextmanager
     def serving(self) -> Iterator["Site"]:
