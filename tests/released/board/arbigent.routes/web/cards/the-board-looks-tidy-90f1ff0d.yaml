@@ -1,0 +1,3 @@
+assert: The board looks tidy
+picture: true
+formatVersion: 1

@@ -1,0 +1,5 @@
+assert: The board was shared
+proof:
+- visible paragraph "Shared"
+- visible heading "Board"
+formatVersion: 1

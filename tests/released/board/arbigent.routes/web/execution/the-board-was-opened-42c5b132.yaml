@@ -1,0 +1,4 @@
+assert: The board was opened
+proof:
+- visible heading "Board"
+formatVersion: 1

@@ -1,0 +1,9 @@
+goal: Put the blue mug in the cart
+actions:
+- do: click
+  target: button "Add to cart" in group containing "Blue mug"
+  effects:
+  - text(id "cart-count") != "0" or visible "1" after "Cart"
+proof:
+- text(id "cart-count") == "1"
+formatVersion: 1
