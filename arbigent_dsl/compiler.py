@@ -6,6 +6,7 @@ from pathlib import Path
 
 from arbigent_dsl.plan.lowering import lower
 from arbigent_dsl.plan.model import Plan
+from arbigent_dsl.plan.platforms import check_phone_scenarios
 from arbigent_dsl.project.excerpts import with_source_lines
 from arbigent_dsl.project.index import Index
 from arbigent_dsl.project.journeys import holds_journeys, read_journeys
@@ -38,17 +39,22 @@ class Compilation:
         return tuple(each for each in self.diagnostics if each.severity is Severity.WARNING)
 
 
-def compile_project(path: Path, *, overlay: Mapping[str, str] | None = None) -> Compilation:
+def compile_project(
+    path: Path, *, overlay: Mapping[str, str] | None = None, allow_unknown_keys: bool = False
+) -> Compilation:
     """Compile a project file, a Journeys file or a folder of those. It writes nothing and starts nothing.
 
     `overlay` holds unsaved text, by path from the project's folder, to read in place of what is on disk.
     """
     folder, name = locate(path)
-    problems = Collector()
+    problems = Collector(unknown_keys=Severity.WARNING if allow_unknown_keys else Severity.ERROR)
     sources = Sources(folder, problems, overlay)
     with no_garbage_collection():
         plan = _compile(name, sources, problems)
-    return Compilation(plan, with_source_lines(problems, sources), folder, frozenset(sources.hashes))
+    diagnostics = with_source_lines(problems, sources)
+    if plan:
+        plan = replace(plan, warnings=diagnostics)
+    return Compilation(plan, diagnostics, folder, frozenset(sources.hashes))
 
 
 def _compile(name: str, sources: Sources, problems: Collector) -> Plan | None:
@@ -60,6 +66,8 @@ def _compile(name: str, sources: Sources, problems: Collector) -> Plan | None:
     if any(each.severity is Severity.ERROR and each.rule in _UNSAFE_TO_EXPAND for each in problems):
         return None
     plan = lower(index, problems)
+    if plan:
+        check_phone_scenarios(plan, problems)
     sources.check_names()
     if plan is None or problems.error_count:
         return None

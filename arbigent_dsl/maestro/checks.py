@@ -15,7 +15,7 @@ from arbigent_dsl.maestro.catalogue import (
 from arbigent_dsl.maestro.expressions import has_expression, parse_orientation, parse_place, parse_spot
 from arbigent_dsl.maestro.model import Command
 from arbigent_dsl.maestro.scalars import as_number
-from arbigent_dsl.maestro.selectors import warn_if_constant
+from arbigent_dsl.maestro.selectors import as_expression, check_condition
 from arbigent_dsl.maestro.values import NOT_EVALUATED, RULE, TRAP, ValueReader
 from arbigent_dsl.source.diagnostics import did_you_mean
 from arbigent_dsl.source.nodes import Node, quoted
@@ -32,6 +32,9 @@ class _Written:
     def error(self, message: str, hint: str = "") -> None:
         self.values.problems.error(self.command.position, RULE, f"{self.command.name} {message}", hint)
 
+    def refuse(self, field: str, message: str, hint: str = "") -> None:
+        self.values.problems.error(self.given[field].position, RULE, message, hint)
+
     def warn(self, field: str, message: str, hint: str = "") -> None:
         at = self.given[field].position if field in self.given else self.command.position
         self.values.problems.warning(at, TRAP, message, hint)
@@ -42,7 +45,7 @@ def check_command(command: Command, spec: CommandSpec, given: Mapping[str, Node]
     written = _Written(command, given, values)
     for name, text in command.options.items():
         if spec.fields.get(name) is Kind.AMOUNT and not has_expression(text) and as_number(text) is None:
-            written.warn(name, f"{quoted(name)} is not a number: {quoted(text)}")
+            written.refuse(name, f"{quoted(name)} is not a number: {quoted(text)}")
     if check := _CHECKS.get(command.name):
         check(written)
 
@@ -52,9 +55,9 @@ def _tap(written: _Written) -> None:
     if point is None or parse_spot(point):
         return
     if not has_expression(point):
-        written.warn("point", f'this tap will fail: "point" must be {_SPOT}')
+        written.refuse("point", f'this tap will fail: "point" must be {_SPOT}')
     elif written.command.selector:
-        written.warn("point", "this tap will fail: it has a point inside an element", NOT_EVALUATED)
+        written.refuse("point", "this tap will fail: it has a point inside an element", NOT_EVALUATED)
 
 
 def _swipe(written: _Written) -> None:
@@ -124,8 +127,13 @@ def _travel(written: _Written) -> None:
             written.error(f'needs points such as "52.52,13.40", not {quoted(point)}', hint)
 
 
+def _eval_script(written: _Written) -> None:
+    if not has_expression(script := written.command.options["script"]):
+        written.warn("script", '"evalScript" has no ${...}, so nothing is evaluated', as_expression(script))
+
+
 def _switch(written: _Written) -> None:
-    written.values.choice(written.given["value"], "value", SWITCH_VALUES, any_case=False)
+    written.values.choice(written.given["value"], "value", SWITCH_VALUES)
 
 
 _CHECKS: Mapping[str, Callable[[_Written], None]] = {
@@ -143,6 +151,6 @@ _CHECKS: Mapping[str, Callable[[_Written], None]] = {
     "travel": _travel,
     "setAirplaneMode": _switch,
     "setDarkMode": _switch,
-    "assertTrue": lambda written: warn_if_constant(written.given["condition"], "assertTrue", written.values),
-    "evalScript": lambda written: warn_if_constant(written.given["script"], "evalScript", written.values),
+    "assertTrue": lambda written: check_condition(written.given["condition"], "assertTrue", written.values),
+    "evalScript": _eval_script,
 }

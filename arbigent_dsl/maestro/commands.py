@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Protocol
 
-from arbigent_dsl.maestro.catalogue import ACTIONS, COMMANDS, COMMON_FIELDS, CommandSpec, Kind
+from arbigent_dsl.maestro.catalogue import ACTIONS, COMMANDS, COMMON_FIELDS, SWITCH_VALUES, CommandSpec, Kind
 from arbigent_dsl.maestro.checks import check_command
 from arbigent_dsl.maestro.model import Command, Condition, ElementSelector
 from arbigent_dsl.maestro.selectors import read_condition, read_selector
@@ -27,6 +27,10 @@ class Links(Protocol):
 
     def asset(self, path: Scalar, at: Position, what: str) -> str | None: ...
 
+    def respell(self, word: Node, spelling: str) -> None:
+        """Have the Maestro CLI get a word in the only letter case that it accepts."""
+        ...
+
     def deeper(self, at: Position) -> AbstractContextManager[bool]:
         """Enter a command list. False means that it is nested too deep to be read."""
         ...
@@ -39,9 +43,13 @@ class CommandReader:
         self._links = links
         self._extra_commands = extra_commands
 
+    def read_body(self, node: Node, name: str) -> tuple[Command, ...]:
+        """The commands of a whole flow."""
+        if isinstance(node, Sequence) and not node.items:
+            self._problems.error(node.position, RULE, "there is no command here, so nothing can fail")
+        return self.read_list(node, name)
+
     def read_list(self, node: Node, name: str) -> tuple[Command, ...]:
-        if isinstance(node, Sequence) and not node.items and name in ("commands", "maestro"):
-            self._problems.warning(node.position, TRAP, "there is no command here, so nothing can fail")
         with self._links.deeper(node.position) as allowed:
             items = self._values.items(node, name) if allowed else []
             return tuple(filter(None, map(self._read_item, items)))
@@ -64,8 +72,10 @@ class CommandReader:
         if name in self._extra_commands:
             return Command(name=name, position=at, extra=True)
         if name == "action" and value is not None:
-            chosen = self._values.choice(value, name, ACTIONS, any_case=False)
-            return next((Command(name=action, position=at) for action in ACTIONS if action.lower() == chosen), None)
+            chosen = self._values.choice(value, name, ACTIONS)
+            if action := next((action for action in ACTIONS if action.lower() == chosen), None):
+                self._links.respell(value, action)
+            return Command(name=action, position=at) if action else None
         spec = COMMANDS.get(name)
         if spec is None:
             self._report_unknown(name, at)
@@ -134,6 +144,9 @@ class CommandReader:
         options = {
             name: values.scalar(node, name, kinds[name]) for name, node in given.items() if kinds[name] in _SCALAR_KINDS
         }
+        if options.get("value", "").lower() in SWITCH_VALUES:
+            options["value"] = options["value"].lower()
+            self._links.respell(given["value"], options["value"])
         if "url" in options:
             options["appId"] = options.pop("url")
         label, optional = options.pop("label", None), options.pop("optional", None)

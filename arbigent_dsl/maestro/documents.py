@@ -32,20 +32,20 @@ def read_flow(blank: Flow, source: Text, documents: list[Node], values: ValueRea
     flow = _with_header(blank, header, header_end, values, commands)
 
     if isinstance(body, Sequence):
-        flow = replace(flow, commands=commands.read_list(body, "commands"))
+        flow = replace(flow, commands=commands.read_body(body, "commands"))
     elif body is None or is_null(body):
         problems.error(header_end, RULE, "this flow has no commands", _SHAPE)
     else:
         hint = 'start each command with "- "'
         problems.error(body.position, RULE, f"expected a list of commands, not {describe(body)}", hint)
     if unread := next((document for document in documents[2:] if not is_null(document)), None):
-        problems.warning(unread.position, TRAP, "Maestro does not read past a second ---", "remove that line")
+        problems.error(unread.position, RULE, "Maestro does not read past a second ---", "remove that line")
     return flow
 
 
 def _with_header(flow: Flow, header: Map, end: Position, values: ValueReader, commands: CommandReader) -> Flow:
     for name, key in header.keys.items():
-        if name not in HEADER_FIELDS:
+        if name not in HEADER_FIELDS and not name.startswith("x-"):
             hint = _HOOK_HINTS.get(name) or did_you_mean(name, HEADER_FIELDS)
             values.problems.warning(key.position, TRAP, f"Maestro ignores the header key {quoted(name)}", hint)
     given = {name: node for name, node in header.values.items() if not is_null(node) or name == "env"}

@@ -54,7 +54,7 @@ class FlowReader:
                 return None
             name = posixpath.splitext(posixpath.basename(path))[0]
             blank = Flow(key=path, position=Position(path), path=path, text=source.text, name=name)
-            documents = read_documents(source, self._problems, duplicate_keys=Severity.WARNING)
+            documents = read_documents(source, self._problems, allow_repeats=True)
             self._flows[path] = None if documents is None else self._read_documents(blank, source, documents)
         return self._flows[path]
 
@@ -62,7 +62,7 @@ class FlowReader:
         """A whole flow in a scalar: Arbigent's `yamlText`. `inputs` go by their whole name, such as `inputs.user`."""
         errors = self._problems.error_count
         source = Masked.of(text)
-        documents = read_documents(source, self._problems, duplicate_keys=Severity.WARNING)
+        documents = read_documents(source, self._problems, allow_repeats=True)
         if documents is None:
             return None
         filler = Filler(inputs or {}, self._problems)
@@ -79,22 +79,24 @@ class FlowReader:
         filled = filler.fill(commands)
         blank = _inline(commands.position, name, filler.variables)
         with self._opened(blank) as (opened, reader):
-            read = reader.read_list(filled, "maestro")
+            read = reader.read_body(filled, "maestro")
         text = INLINE_HEADER + write_documents([filled], opened.replaced)
         return self._keep_inline(replace(blank, commands=read, text=text), errors)
 
-    def read_suite(self, path: str, at: Position) -> list[Flow]:
+    def read_suite(
+        self, path: str, at: Position, *, config: str | None = None, exclude: Collection[str] = ()
+    ) -> list[Flow]:
         """The flows of a `flows` entry, in order: a folder as `maestro test` runs it, one file, or a glob."""
-        workspaces = Workspaces(self._sources, self._problems, self.read_file)
+        workspaces = Workspaces(self._sources, self._problems, self.read_file, exclude)
         match self._sources.kind(path):
             case "folder":
-                return workspaces.folder(path, at)
+                return workspaces.folder(path, at, config)
             case "file":
                 return list(filter(None, [self.read_file(path, at)]))
         return workspaces.pattern(path, at)
 
     def check_env(self, flow: Flow, env: Mapping[str, Position]) -> None:
-        """Warn of each name in a step's `env` that the flow's header overrides."""
+        """Report each name in a step's `env` that the flow's header overrides."""
         for name, at in env.items():
             value = flow.env.get(name)
             if value is None or any(name in re.findall(r"\w+", part) for part in EXPRESSION.findall(value)):
@@ -102,7 +104,7 @@ class FlowReader:
             message = f"the flow's header sets {quoted(name)} too, and in Maestro the header wins"
             hint = f"make it a default there: {name}: ${{{name} || 'value'}}"
             related = [Related(self._header_env[flow.key][name].position, "set here")]
-            self._problems.warning(at, TRAP, message, hint, related)
+            self._problems.error(at, RULE, message, hint, related)
 
     def library(self, keys: Iterable[str] | None = None) -> FlowLibrary:
         """These flows, or else all that were read, with the subflows, scripts and media that they reach."""
@@ -160,6 +162,10 @@ class FlowReader:
             yield self._reach(self._depth, at)
         finally:
             self._depth -= 1
+
+    def respell(self, word: Node, spelling: str) -> None:
+        if isinstance(word, Scalar) and word.text != spelling:
+            self._open[-1].replaced[word] = spelling
 
     def subflow(self, path: Scalar, at: Position) -> str | None:
         key = self._existing(path, at, "flow file")
@@ -224,7 +230,7 @@ class _OpenFlow:
     path: str
     deepest: int
     replaced: dict[Scalar, str] = field(default_factory=dict)
-    """The paths that must be rewritten to work from a copy of the file."""
+    """The paths and words that must be rewritten for the Maestro CLI to run a copy of the file."""
 
 
 class _ChainedCollector(Collector):

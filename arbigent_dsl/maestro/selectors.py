@@ -1,5 +1,6 @@
 """Reads element selectors and the conditions that are made of them."""
 
+import re
 from dataclasses import dataclass, field
 
 from arbigent_dsl.maestro.catalogue import (
@@ -13,13 +14,16 @@ from arbigent_dsl.maestro.catalogue import (
     TAP_FIELDS,
     TRAITS,
 )
-from arbigent_dsl.maestro.expressions import has_expression
+from arbigent_dsl.maestro.expressions import EXPRESSION, has_expression
 from arbigent_dsl.maestro.model import Condition, ElementSelector
 from arbigent_dsl.maestro.values import RULE, TRAP, ValueReader, is_null
 from arbigent_dsl.source.diagnostics import did_you_mean
 from arbigent_dsl.source.nodes import Map, Node, Scalar, quoted
 
 _EXTRAS = {**TAP_FIELDS, **COMMON_FIELDS}
+# Maestro takes blank text, "false", "undefined", "null" and zero for false.
+_MAY_BE_PART_OF_FALSE = re.compile(r"(?i)\s*(?:false|undefined|null|[-+]?[0.]*)\s*")
+_NEGATIVE = ("assertNotVisible", "notVisible")
 _FIELDS = (
     *SELECTOR_TEXTS,
     *SELECTOR_SIZES,
@@ -40,13 +44,15 @@ class WrittenSelector:
 
 def read_selector(node: Node, owner: str, values: ValueReader) -> WrittenSelector:
     if isinstance(node, Scalar) and not is_null(node):
-        return WrittenSelector(ElementSelector(text=values.typed(node, owner)))
+        return WrittenSelector(ElementSelector(text=values.typed(node, owner, exact=owner in _NEGATIVE)))
     if not isinstance(node, Map):
         values.mismatch(node, owner, "text or a selector", "if it is text, put it in quotes")
         return WrittenSelector(ElementSelector())
 
     given = dict(values.fields(node, f"the selector of {owner}", _FIELDS))
-    texts = {name: values.typed(given[name], name) for name in SELECTOR_TEXTS if name in given}
+    texts = {
+        name: values.typed(given[name], name, exact=owner in _NEGATIVE) for name in SELECTOR_TEXTS if name in given
+    }
     sizes = {name: int(values.number(given[name], name)) for name in SELECTOR_SIZES if name in given}
     descendants = given.get("containsDescendants")
     selector = ElementSelector(
@@ -70,7 +76,7 @@ def read_selector(node: Node, owner: str, values: ValueReader) -> WrittenSelecto
     extras = {name: values.scalar(given[name], name, kind) for name, kind in _EXTRAS.items() if name in given}
     if node.values.keys() <= {*_FIELDS} - {"point"} and given.keys() <= _EXTRAS.keys():
         message = f"the selector of {owner} is empty, so it matches any element"
-        values.problems.warning(node.position, TRAP, message, 'give it a "text" or an "id"')
+        values.problems.error(node.position, RULE, message, 'give it a "text" or an "id"')
     return WrittenSelector(selector, extras)
 
 
@@ -80,7 +86,7 @@ def read_condition(node: Node, owner: str, values: ValueReader) -> Condition:
         return Condition()
     given = dict(values.fields(node, quoted(owner), {**CONDITION_FIELDS, **COMMON_FIELDS}))
     if "true" in given:
-        warn_if_constant(given["true"], "true", values)
+        check_condition(given["true"], "true", values)
     visible, not_visible = (
         read_selector(given[name], name, values).selector if name in given else None
         for name in ("visible", "notVisible")
@@ -93,12 +99,32 @@ def read_condition(node: Node, owner: str, values: ValueReader) -> Condition:
     )
 
 
-def warn_if_constant(node: Node, name: str, values: ValueReader) -> None:
-    """Maestro evaluates only what is inside `${...}`, so `1 == 2` is text, and text is true."""
-    if isinstance(node, Scalar) and not has_expression(node.text) and node.text.lower() not in ("true", "false"):
-        inner_dollar = node.text.count("$") > 1 and "${" in node.text
-        hint = 'an expression cannot hold a "$"' if inner_dollar else f"write {quoted('${' + node.text + '}')}"
-        values.problems.warning(node.position, TRAP, f"{quoted(name)} has no ${{...}}, so nothing is evaluated", hint)
+def check_condition(node: Node, name: str, values: ValueReader) -> None:
+    """Maestro evaluates only what is inside `${...}`, so `1 > 2` and `${a} == 2` are text, and text is true."""
+    if not isinstance(node, Scalar) or _MAY_BE_PART_OF_FALSE.fullmatch(EXPRESSION.sub("", node.text)):
+        return
+    if "{{" in node.source.text[node.start : node.end] and re.match(r"\$\{[^}]*\$\{", node.text):
+        return  # A {{variable}} inside an expression, which is reported as that.
+    is_check, is_flag = name == "assertTrue", node.text.lower() == "true"
+    # An input may fill in "true" for one call and "false" for another.
+    if is_flag and (not is_check or "inputs." in node.source.text[node.start : node.end]):
+        return
+    if is_flag:
+        reason, hint = "it checks nothing", "write a ${...} expression"
+    elif has_expression(node.text):
+        reason, hint = "what is outside ${...} is only text", "put the whole condition in one ${...}"
+    else:
+        reason, hint = "it has no ${...}, so nothing is evaluated", as_expression(node.text)
+    if is_check:
+        values.problems.error(node.position, RULE, f"this assertTrue cannot fail: {reason}", hint)
+    else:
+        values.problems.warning(node.position, TRAP, f"this condition always holds: {reason}", hint)
+
+
+def as_expression(text: str) -> str:
+    """A hint for a text in which Maestro sees no expression."""
+    inner_dollar = text.count("$") > 1 and "${" in text
+    return 'an expression cannot hold a "$"' if inner_dollar else f"write {quoted('${' + text + '}')}"
 
 
 def _read_traits(node: Node, values: ValueReader) -> tuple[str, ...]:

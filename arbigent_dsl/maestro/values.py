@@ -32,6 +32,8 @@ class ValueReader:
                 if not is_null(value) or name == "env":
                     yield name, value
                 continue
+            if lenient and name.startswith("x-"):
+                continue
             at, hint = node.keys[name].position, did_you_mean(name, known) or _FIELD_HINTS.get(name, "")
             if lenient:
                 self.problems.warning(at, TRAP, f"Maestro ignores {quoted(name)} in {owner}", hint)
@@ -65,13 +67,15 @@ class ValueReader:
             self.problems.error(node.position, RULE, message, f"write {quoted(node.text)}")
         return self.text(node, name)
 
-    def typed(self, node: Node, name: str) -> str:
+    def typed(self, node: Node, name: str, *, exact: bool = False) -> str:
+        """`exact` is for a text that must be absent, where looking for another one would always pass."""
         if not isinstance(node, Scalar):
             return self.text(node, name)
         text = as_text(resolved(node))
         if text.lower() != node.text.lower():
+            report, rule = (self.problems.error, RULE) if exact else (self.problems.warning, TRAP)
             message = f"Maestro reads {node.text} as {quoted(text)}"
-            self.problems.warning(node.position, TRAP, message, f"write {quoted(node.text)} to keep it as it is")
+            report(node.position, rule, message, f"write {quoted(node.text)} to keep it as it is")
         return text
 
     def flag(self, node: Node, name: str) -> bool:
@@ -111,10 +115,10 @@ class ValueReader:
     def arguments(self, node: Node, name: str) -> dict[str, Value]:
         return {key: _argument(value) for key, value in self._entries(node, name).items()}
 
-    def choice(self, node: Node, name: str, choices: Collection[str], *, any_case: bool = True) -> str:
+    def choice(self, node: Node, name: str, choices: Collection[str]) -> str:
         """One of `choices`, returned in lower case."""
         text = node.text if isinstance(node, Scalar) else ""
-        if text not in choices and not (any_case and text.lower() in map(str.lower, choices)):
+        if text.lower() not in map(str.lower, choices):
             self.mismatch(node, name, f"one of {', '.join(choices)}", did_you_mean(text, choices))
         return text.lower()
 

@@ -3,13 +3,13 @@
 import glob
 import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 from arbigent_dsl.maestro.model import Flow
 from arbigent_dsl.maestro.values import RULE, TRAP, ValueReader, is_null
 from arbigent_dsl.source.collector import Collector
-from arbigent_dsl.source.diagnostics import Severity, did_you_mean
+from arbigent_dsl.source.diagnostics import did_you_mean
 from arbigent_dsl.source.files import Sources
 from arbigent_dsl.source.nodes import Map, Node, Scalar, quoted
 from arbigent_dsl.source.position import Position
@@ -17,10 +17,10 @@ from arbigent_dsl.source.yaml_reader import read_documents
 
 _SUFFIXES = (".yaml", ".yml")
 _MATCH_LIMIT_S = 2
-_CONFIG_NAMES = ("config.yaml", "config.yml")
+CONFIG_NAMES = ("config.yaml", "config.yml")
 _CONFIG_KEYS = (
     *("flows", "includeTags", "excludeTags", "executionOrder", "testOutputDir", "platform", "notifications"),
-    *("baselineBranch", "disableRetries", "targetBranch", "local"),
+    *("baselineBranch", "disableRetries", "targetBranch", "local", "appId", "appStartup", "appSize"),
 )
 _GLOB_TOKEN = re.compile(r"\*\*+|\\.|\[[^\]]+\]|\{[^{}]*\}|.", re.DOTALL)
 
@@ -35,21 +35,26 @@ class _Config:
 
 
 class Workspaces:
-    def __init__(self, sources: Sources, problems: Collector, read: Callable[[str], Flow | None]) -> None:
+    def __init__(
+        self, sources: Sources, problems: Collector, read: Callable[[str], Flow | None], exclude: Collection[str] = ()
+    ) -> None:
+        self._named = set(exclude)
+        self._excluded = _any_of(each + below for each in exclude for below in ("", "/**"))
         self._sources = sources
         self._problems = problems
         self._values = ValueReader(problems)
         self._read = read
 
-    def folder(self, folder: str, at: Position) -> list[Flow]:
+    def folder(self, folder: str, at: Position, config_file: str | None = None) -> list[Flow]:
         prefix = "" if folder == "." else f"{folder}/"
         errors = self._problems.error_count
-        config = self._config(prefix, at)
+        config = self._config(config_file or self._own_config(prefix), at)
         if self._problems.error_count > errors:
             return []
         paths = self._matching(prefix, config)
         if not paths:
             self._report_no_match(folder, config)
+        paths = self._kept(paths)
         flows = [flow for flow in map(self._read, paths) if flow]
         chosen = [flow for flow in flows if _has_wanted_tags(flow, config)]
         if flows and not chosen and len(flows) == len(paths):
@@ -61,12 +66,17 @@ class Workspaces:
         paths = self._flow_files(self._sources.glob(pattern))
         if not paths:
             self._problems.error(at, RULE, f"no flow file matches {quoted(pattern)}", self._sources.similar(pattern))
-        return [flow for flow in map(self._read, paths) if flow]
+        return [flow for flow in map(self._read, self._kept(paths)) if flow]
 
-    def _config(self, prefix: str, at: Position) -> _Config:
-        path = next((prefix + name for name in _CONFIG_NAMES if self._sources.kind(prefix + name) == "file"), None)
+    def _kept(self, paths: list[str]) -> list[str]:
+        return [path for path in paths if path not in self._named and not self._excluded(path)]
+
+    def _own_config(self, prefix: str) -> str | None:
+        return next((prefix + name for name in CONFIG_NAMES if self._sources.kind(prefix + name) == "file"), None)
+
+    def _config(self, path: str | None, at: Position) -> _Config:
         source = self._sources.read(path, at) if path else None
-        documents = read_documents(source, self._problems, duplicate_keys=Severity.WARNING) if source else None
+        documents = read_documents(source, self._problems, allow_repeats=True) if source else None
         if not documents or is_null(documents[0]):
             return _Config(at)
         root = documents[0]
@@ -124,7 +134,7 @@ class Workspaces:
         return [path for path in paths if path.endswith(_SUFFIXES) and not self._is_config(path)]
 
     def _is_config(self, path: str) -> bool:
-        if posixpath.basename(path) in _CONFIG_NAMES:
+        if posixpath.basename(path) in CONFIG_NAMES:
             return True
         source = self._sources.read(path)
         if source is None or "appId" in source.text:

@@ -12,6 +12,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from arbigent_dsl.language.templates import Template, Variable
+from arbigent_dsl.source.diagnostics import Severity
 from arbigent_dsl.source.position import Position
 
 Convert = Callable[[Any], Any]
@@ -200,6 +201,7 @@ _SIMPLE: dict[Any, Convert] = {
     Any: _same,
     NoneType: _same,
     Template: _decode_template,
+    Severity: Severity,
     float: lambda value: value if type(value) is int else _exactly(float, value),
     bytes: lambda value: base64.b64decode(_exactly(str, value), validate=True),
 }

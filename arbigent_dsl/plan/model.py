@@ -7,6 +7,7 @@ from arbigent_dsl.language.tree import Platform, Tolerance
 from arbigent_dsl.maestro.model import FlowLibrary
 from arbigent_dsl.plan.nodes import Node
 from arbigent_dsl.project.settings import Settings
+from arbigent_dsl.source.diagnostics import Diagnostic
 from arbigent_dsl.source.position import Position
 
 DEFAULT_MAX_RETRY = 3
@@ -54,6 +55,8 @@ class Plan:
     """From each file that was read to its SHA-256."""
     listings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """From each glob that was looked up to what it matched."""
+    warnings: tuple[Diagnostic, ...] = field(default=(), compare=False)
+    """The compiler's, which every run repeats."""
 
     def chain(self, scenario_id: str) -> list[Scenario]:
         """A scenario and its ancestors, the root first."""

@@ -41,6 +41,7 @@ class StoredPlan:
     """The project's folder, found from where the file lies now."""
     compiler: str
     """The version that wrote it."""
+    format_version: int = FORMAT_VERSION
 
 
 @no_garbage_collection()
@@ -91,7 +92,7 @@ def loads(data: bytes, beside: Path = Path(), name: str = "the plan") -> StoredP
             migrate_from_version_1(document)
         text = decoder(str)
         folder = (beside / text(document.get("folder"))).resolve()
-        return StoredPlan(_plan(document), folder, text(document.get("compiler")))
+        return StoredPlan(_plan(document), folder, text(document.get("compiler")), document["formatVersion"])
     except (ValueError, RecursionError) as error:
         raise PlanError(f"{name} is damaged: {error}") from None
 
@@ -109,7 +110,7 @@ def is_stale(stored: StoredPlan) -> bool:
     """Whether a source, a glob's listing or our version has changed since the plan was compiled."""
     plan, folder = stored.plan, stored.folder
     return (
-        stored.compiler != VERSION
+        (stored.compiler, stored.format_version) != (VERSION, FORMAT_VERSION)
         or not all(is_unchanged(folder / path, digest) for path, digest in plan.sources.items())
         or any(listing(folder, pattern) != found for pattern, found in plan.listings.items())
     )

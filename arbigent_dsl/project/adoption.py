@@ -20,8 +20,9 @@ def adopt_flows(project: Record, flows: Flows, max_retry: int, problems: Collect
             for flow in flows.adopted(node):
                 adopted.setdefault(flow.key, _scenario(flow, max_retry))
             continue
-        tags, platforms = read_tags(entry, problems), read_platforms(entry)
-        for flow in _filtered(flows.adopted(entry.scalar("path")), entry, problems):
+        tags, platforms = read_tags(entry), read_platforms(entry)
+        config = entry.scalar("config") if "config" in entry else None
+        for flow in _filtered(flows.adopted(entry.scalar("path"), config, entry.scalars("exclude")), entry, problems):
             known = adopted.get(flow.key) or _scenario(flow, max_retry)
             adopted[flow.key] = replace(
                 known,
@@ -43,7 +44,7 @@ def _scenario(flow: Flow, max_retry: int) -> Definition:
 
 
 def _filtered(flows: list[Flow], entry: Record, problems: Collector) -> list[Flow]:
-    included, excluded = (set(read_tags(entry, problems, key)) for key in ("includeTags", "excludeTags"))
+    included, excluded = (set(read_tags(entry, key)) for key in ("includeTags", "excludeTags"))
     kept = [flow for flow in flows if excluded.isdisjoint(flow.tags) and (not included or included & set(flow.tags))]
     if flows and not kept:
         problems.error(entry.position, "flow", f"these tags leave no flow of {quoted(entry['path'])} to run")

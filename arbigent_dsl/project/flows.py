@@ -48,9 +48,12 @@ class Flows:
             return None
         return self._reader.read_file(self._sources.resolve(path.text, at.file), at)
 
-    def adopted(self, path: Scalar) -> list[Flow]:
-        at = path.position
-        return self._reader.read_suite(self._sources.resolve(path.text, at.file), at)
+    def adopted(self, path: Scalar, config: Scalar | None = None, exclude: Iterable[Scalar] = ()) -> list[Flow]:
+        def resolved(written: Scalar) -> str:
+            return self._sources.resolve(written.text, written.position.file)
+
+        config_file, excluded = resolved(config) if config else None, list(map(resolved, exclude))
+        return self._reader.read_suite(resolved(path), path.position, config=config_file, exclude=excluded)
 
     def written(self, node: Scalar | Sequence, name: str = "") -> FlowSource:
         """A whole flow in a scalar, or a list of commands."""

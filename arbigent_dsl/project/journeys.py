@@ -44,9 +44,10 @@ def _scenario(file: SourceFile, problems: Collector) -> Definition | None:
     except _Refused as refused:
         problems.error(refused.position, "journey", refused.message, refused.hint)
         return None
-    for position in journey.unread.values():
+    for elements, position in journey.unread.items():
         hint = "a step must be in an <action>, inside <actions>"
-        problems.warning(position, "journey", "this text is not part of the journey", hint)
+        report = problems.error if {"actions", "action"}.intersection(elements) else problems.warning
+        report(position, "journey", "this text is not part of the journey", hint)
     actions = [text for pieces in journey.actions if (text := "".join(pieces).strip())]
     if not actions:
         problems.error(journey.root, "journey", "this journey has no action", "add an <action> inside <actions>")

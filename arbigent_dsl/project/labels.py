@@ -1,20 +1,15 @@
 """What selects a scenario: its tags and its platforms."""
 
 from arbigent_dsl.language.tree import Platform
-from arbigent_dsl.source.collector import Collector
-from arbigent_dsl.source.nodes import quoted
 from arbigent_dsl.source.values import Record
 
 
-def read_tags(record: Record, problems: Collector, key: str = "tags") -> tuple[str, ...]:
+def read_tags(record: Record, key: str = "tags") -> tuple[str, ...]:
     if key not in record:
         return ()
-    tags = {tag["name"] if isinstance(tag, Record) else tag: node for tag, node in record.each(key)}
-    for tag, node in tags.items():
-        if "," in tag:
-            message = f"{quoted(tag)} is a single tag, which --tags cannot name"
-            problems.warning(node.position, "tag", message, "for several tags, write a list: [one, two]")
-    return tuple(tags)
+    # Commas part tags, as they do in --tags, which could not name a tag that holds one.
+    written = (tag["name"] if isinstance(tag, Record) else tag for tag, _ in record.each(key))
+    return tuple(dict.fromkeys(tag.strip() for text in written for tag in text.split(",") if tag.strip()))
 
 
 def read_platforms(record: Record) -> tuple[Platform, ...]:

@@ -15,7 +15,8 @@ def read_mcp_servers(scalar: Scalar, problems: Collector) -> tuple[McpServer, ..
     if not scalar.text.strip() or not _is_json(scalar, problems):
         return ()
     # JSON is YAML, and reading it as such gives each value its place.
-    document = read_record(scalar, load_schema("project").definition("mcpJson"), problems, what='"mcpJson"')
+    schema = load_schema("project").definition("mcpJson")
+    document = read_record(scalar, schema, problems, what='"mcpJson"', unknown=problems.unknown_keys)
     entries = document.get("mcpServers") if document else None
     return tuple(filter(None, (_server(entries, name, problems) for name in entries))) if entries else ()
 
@@ -41,8 +42,6 @@ def _server(entries: Record, name: str, problems: Collector) -> McpServer | None
         message = f'the MCP server {quoted(name)} has no "command" or "url", so it has no effect'
         problems.warning(entries.key_at(name), "no-effect", message)
         return None
-    if server["disabled"] and server["enabled"]:
-        problems.warning(server.key_at("disabled"), "no-effect", '"disabled" has no effect', 'write "enabled": false')
     for values in filter(None, (server["env"], server["headers"])):
         for key, value in values.items():
             if value and "${" not in value and is_secret_key(key):
@@ -55,5 +54,5 @@ def _server(entries: Record, name: str, problems: Collector) -> McpServer | None
         env=dict(server.get("env", {})),
         url=None if "command" in server else server["url"],
         headers=dict(server.get("headers", {})),
-        enabled=server["enabled"],
+        enabled=server["enabled"] and not server["disabled"],
     )

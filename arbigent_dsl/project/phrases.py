@@ -11,15 +11,15 @@ from arbigent_dsl.language.tree import Check, Reading, Selector, Tolerance, vari
 from arbigent_dsl.project.model import INPUT_PREFIX, Binding, Reference
 from arbigent_dsl.project.settings import UNIQUE
 from arbigent_dsl.source.collector import Collector
+from arbigent_dsl.source.comments import HASH_AND_WORD
 from arbigent_dsl.source.nodes import Scalar, quoted
-from arbigent_dsl.source.syntax_errors import QUOTE_HASH, cut_short
+from arbigent_dsl.source.syntax_errors import QUOTE_HASH
 from arbigent_dsl.source.values import Record
 
 Parsed = TypeVar("Parsed")
 
 _NAME = re.compile(r"[\w.\-]+(?: +[\w.\-]+)*")
-_CUT_SHORT = re.compile(r" #[^\s#]")
-_SWALLOWED_KEY = re.compile(r"\n *(?:- +)?(expect|assert): ")
+_SWALLOWED_KEY = re.compile(r"\n *(?:- +)?(expect|assert|imageAssertions):\s")
 
 
 class Phrases:
@@ -39,12 +39,10 @@ class Phrases:
         return template
 
     def sentence(self, scalar: Scalar) -> Template:
-        """A template in plain language, where `order #42` is more likely meant than a comment."""
-        if _is_cut_short(scalar):
-            self._problems.add(cut_short(scalar))
+        """A template in plain language, which takes in whatever is indented under it."""
         if key := _SWALLOWED_KEY.search(scalar.source.text, scalar.start, scalar.end):
             position, message = scalar.source.position_at(key.start(1)), f'this "{key[1]}" is part of the text above it'
-            self._problems.warning(position, "yaml", message, "to make it a check, indent it less")
+            self._problems.error(position, "yaml", message, "to make it a check, indent it less; as text, reword it")
         return self.template(scalar)
 
     def check(self, scalar: Scalar) -> Check | None:
@@ -113,4 +111,4 @@ class Phrases:
 
 
 def _is_cut_short(scalar: Scalar) -> bool:
-    return not scalar.style and _CUT_SHORT.match(scalar.source.text, scalar.end) is not None
+    return not scalar.style and HASH_AND_WORD.match(scalar.source.text, scalar.end) is not None

@@ -28,7 +28,10 @@ def read_project(name: str, sources: Sources, problems: Collector) -> Project | 
 
 def _read_file(path: str, at: Position | None, sources: Sources, tally: Tally, problems: Collector) -> Record | None:
     file = sources.read(path, at, "project file")
-    return read_record(file, load_schema("project"), problems, what="this project file", tally=tally) if file else None
+    if file is None:
+        return None
+    schema, unknown = load_schema("project"), problems.unknown_keys
+    return read_record(file, schema, problems, what="this project file", unknown=unknown, tally=tally)
 
 
 class _ProjectReader:

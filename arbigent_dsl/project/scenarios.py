@@ -47,11 +47,11 @@ class ScenarioReader:
         return definition
 
     def reusable(self, record: Record) -> Definition:
-        for key in ("dependency", "tags", "os", "finally"):
+        for key in ("dependency", "tags", "os", "finally", "timeoutMs"):
             if record.get(key):
                 message = f'a reusable scenario cannot have "{key}"'
                 self._problems.error(record.key_at(key), "reusable", message, _CALLERS_OWN)
-        for key in ("maxRetry", "timeoutMs", "allowCrash"):
+        for key in ("maxRetry", "allowCrash"):
             if key in record:
                 message = f'"{key}" has no effect on a reusable scenario'
                 self._problems.warning(record.key_at(key), "no-effect", message, _CALLERS_OWN)
@@ -76,7 +76,7 @@ class ScenarioReader:
             steps=steps,
             cleanup=cleanup,
             dependency=Reference(record["dependency"], record.at("dependency")) if "dependency" in record else None,
-            tags=read_tags(record, self._problems),
+            tags=read_tags(record),
             platforms=read_platforms(record),
             max_retry=record.get("maxRetry", self._max_retry),
             tolerate=self._phrases.tolerances(record),

@@ -1,8 +1,18 @@
 """`{{inputs.NAME}}` is read only where NAME is declared, and has a value when it is."""
 
+from arbigent_dsl.language.tree import variable_names
 from arbigent_dsl.project.flows import OpenFlow
 from arbigent_dsl.project.index import Index
-from arbigent_dsl.project.model import CallStep, Definition, FixedFlowStep, FlowStep, Reference
+from arbigent_dsl.project.model import (
+    INPUT_PREFIX,
+    CallStep,
+    CheckStep,
+    Definition,
+    FixedFlowStep,
+    FlowStep,
+    GoalStep,
+    Reference,
+)
 from arbigent_dsl.source.collector import Collector
 from arbigent_dsl.source.diagnostics import Related
 from arbigent_dsl.source.nodes import quoted
@@ -14,6 +24,7 @@ def check(index: Index, problems: Collector) -> None:
             message = f"scenario {quoted(scenario.id)} is not reusable, so it has no input {quoted(read.name)}"
             problems.error(read.position, "inputs", message, "for a variable, write {{" + read.name + "}}", via)
     optional: dict[str, set[str]] = {}
+    checked = {each.id: _read_by_checks(each) for each in index.project.reusables}
     for reusable in index.project.reusables:
         for read, via in _reads(reusable, index):
             declared = reusable.inputs.get(read.name)
@@ -26,7 +37,15 @@ def check(index: Index, problems: Collector) -> None:
     for _, call in index.steps(CallStep):
         for name in sorted(optional.get(call.target.name, set()) - {each.name.name for each in call.bindings}):
             message = f"this call gives no {quoted(name)}, so " + "{{inputs." + name + "}} stays as it is written"
-            problems.warning(call.target.position, "inputs", message, 'give it under "with", or declare a default')
+            report = problems.error if INPUT_PREFIX + name in checked[call.target.name] else problems.warning
+            report(call.target.position, "inputs", message, 'give it under "with", or declare a default')
+
+
+def _read_by_checks(definition: Definition) -> set[str]:
+    """No screen shows a placeholder, so `not visible "{{inputs.name}}"` would always hold."""
+    steps = definition.steps
+    checks = [step.checks for step in steps if isinstance(step, CheckStep)]
+    return set(variable_names((*checks, *(step.expect for step in steps if isinstance(step, GoalStep)))))
 
 
 def _reads(definition: Definition, index: Index) -> list[tuple[Reference, list[Related]]]:

@@ -11,7 +11,9 @@ _COMPARISONS = 50_000
 class Collector:
     """Keeps each problem once, however many aliases or calls lead to it."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, unknown_keys: Severity = Severity.ERROR) -> None:
+        self.unknown_keys = unknown_keys
+        """How a key of a project that nothing reads is graded."""
         self._found: dict[tuple[Position, str, str], Diagnostic] = {}
         self.error_count = 0
         """Counts repeats too, so comparing it before and after a stage tells whether that stage failed."""

@@ -32,12 +32,16 @@ class Diagnostic:
     source_line: str = ""
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
+LIKELY_TYPO = 0.8
+"""A likeness at which a word is taken for a misspelling, and not merely given a hint."""
+
+
+def did_you_mean(word: str, known: Iterable[str], likeness: float = 0.6) -> str:
     """A hint that names the closest known word, or nothing when none is close."""
     from difflib import get_close_matches
 
     by_folded = {_folded(name): name for name in known}
-    closest = get_close_matches(_folded(word), by_folded, n=1)
+    closest = get_close_matches(_folded(word), by_folded, n=1, cutoff=likeness)
     return f'did you mean "{by_folded[closest[0]]}"?' if closest else ""
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 _STRUCTURE = {"type", "properties", "patternProperties", "additionalProperties", "required", "items", "anyOf", "oneOf"}
 _ANNOTATIONS = {"title", "description", "default", "examples", "deprecationMessage", "patternErrorMessage", "$comment"}
-_NOT_CONSTRAINTS = _STRUCTURE | _ANNOTATIONS | {"$schema", "$id", "$ref", "definitions", "$defs"}
+_NOT_CONSTRAINTS = _STRUCTURE | _ANNOTATIONS | {"$schema", "$id", "$ref", "definitions", "$defs", "x-foreignKeys"}
 
 
 @cache
@@ -84,6 +84,12 @@ class Shape:
         marks = [branch.properties.get("type") for branch in self.map_branches]
         names = [mark.keywords["const"] for mark in marks if mark and "const" in mark.keywords]
         return dict(zip(names, self.map_branches, strict=True)) if len(names) == len(marks) else {}
+
+    @cached_property
+    def choices(self) -> dict[str, str]:
+        """The words of its `enum` or `const`, by their lower case."""
+        words = self.keywords.get("enum") or [self.keywords.get("const")]
+        return {word.lower(): word for word in words if isinstance(word, str)}
 
     def ignores(self, key: str) -> bool:
         return not self.closed or any(re.search(each, key) for each in self.keywords.get("patternProperties", ()))

@@ -4,9 +4,8 @@ import re
 
 import yaml
 
-from arbigent_dsl.source.diagnostics import Diagnostic, Severity
+from arbigent_dsl.source.diagnostics import Diagnostic
 from arbigent_dsl.source.limits import TOO_DEEP
-from arbigent_dsl.source.nodes import Scalar
 from arbigent_dsl.source.text import Text
 
 QUOTE_PLACEHOLDER = "a value that starts with {{ must be in quotes, or YAML reads it as a map"
@@ -99,12 +98,6 @@ def unreadable(source: Text) -> Diagnostic | None:
         message = f"the control character U+{ord(character[0]):04X} cannot appear in YAML"
         return Diagnostic(source.position_at(character.start()), "yaml", message, hint="remove it")
     return None
-
-
-def cut_short(scalar: Scalar) -> Diagnostic:
-    """For a comment that looks like the rest of a value. The value is not repeated, since it may be a secret."""
-    position = scalar.source.position_at(scalar.end + 1)
-    return Diagnostic(position, "yaml", 'the value ends before this "#"', Severity.WARNING, QUOTE_HASH)
 
 
 def explain(error: yaml.MarkedYAMLError, source: Text) -> Diagnostic:

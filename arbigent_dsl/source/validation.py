@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from arbigent_dsl.source.collector import Collector
-from arbigent_dsl.source.diagnostics import Diagnostic, Severity
+from arbigent_dsl.source.diagnostics import LIKELY_TYPO, Diagnostic, Severity, did_you_mean
 from arbigent_dsl.source.limits import Tally
 from arbigent_dsl.source.nodes import Map, Node, Scalar, Sequence, describe, quoted
 from arbigent_dsl.source.scalars import typed
@@ -21,6 +21,8 @@ from arbigent_dsl.source.values import Items, Record
 from arbigent_dsl.source.yaml_reader import read_documents
 
 _INVALID: Any = object()
+# Any other key with no value is the same as no key.
+_CHECKS = ("expect", "assert")
 _NOUNS = {
     "string": "text",
     "integer": "a whole number",
@@ -48,10 +50,13 @@ def read_record(
     problems: Collector,
     *,
     what: str = "this file",
-    unknown: Severity = Severity.WARNING,
+    unknown: Severity = Severity.ERROR,
     tally: Tally | None = None,
 ) -> Record | None:
     """The one map that a text holds, or None once the reason is reported. `unknown` grades unknown keys.
+
+    Where the schema has `x-foreignKeys`, other programs keep keys in that map too: those listed, and those that look
+    like none of ours, only draw a warning.
 
     A record may come back although errors were found in it: compare `problems.error_count`.
     """
@@ -91,7 +96,7 @@ class _Reader:
         if isinstance(node, Scalar):
             if node.is_null:
                 return self._nothing(node, shape, label)
-            value = typed(node.text, shape.types)
+            value = typed(shape.choices.get(node.text.lower(), node.text), shape.types)
         elif isinstance(node, Map):
             value = self._record(node, shape, family, label) if "object" in shape.types else None
         else:
@@ -112,6 +117,9 @@ class _Reader:
                 continue
             if type(child) is Scalar:
                 if child.is_null:
+                    if key in _CHECKS and key in properties and key not in shape.required:
+                        hint = _lost_value(node, key) or "fill it in, or remove it"
+                        self._problems.error(record.key_at(key), "schema", f'"{key}" has no value', hint)
                     if key in properties:
                         continue
                 elif inner.takes_as_text(child.text):
@@ -160,8 +168,9 @@ class _Reader:
 
     def _variant(self, node: Map, shape: Shape, label: str) -> Any:
         mark = node.values.get("type")
-        if isinstance(mark, Scalar) and mark.text in shape.variants:
-            return shape.variants[mark.text]
+        for name, variant in shape.variants.items():
+            if isinstance(mark, Scalar) and mark.text.lower() == name.lower():
+                return variant
         choices = f"the types are {_listed(shape.variants, 'and')}"
         if mark is None:
             self._problems.error(node.position, "schema", f'{label} needs the key "type"', choices)
@@ -192,19 +201,30 @@ class _Reader:
             return
         # A key of a sibling alternative is no typo to pass over: its author expects it to do something.
         if not family.variants and any(key.text in branch.properties for branch in family.map_branches):
-            if _is_null(value):
+            if _is_null(value) and key.text not in _CHECKS:
                 return
             own_item = any(key.text in branch.required for branch in family.map_branches)
             hint = 'give it a list item of its own, starting with "- "' if own_item else "remove it"
             self._problems.error(key.position, "schema", f'"{key.text}" cannot go with "{shape.required[0]}"', hint)
             return
-        message = f"unknown key {quoted(key.text)}" + (" is ignored" if self._unknown is Severity.WARNING else "")
+        self._unknown_key(key, shape)
+
+    def _unknown_key(self, key: Scalar, shape: Shape) -> None:
         homes = (
-            f'it belongs under "{name}"' for name, inner in shape.properties.items() if key.text in inner.properties
+            f'it belongs under "{name}"'
+            for name, inner in shape.properties.items()
+            if key.text in (inner.items or inner).properties
         )
         hint = "put a space after the colon" if ":" in key.text else next(homes, "")
+        foreign = shape.keywords.get("x-foreignKeys")
+        tolerated = foreign is not None and (key.text in foreign or not (hint or _resembles(key.text, shape)))
+        severity = Severity.WARNING if tolerated else self._unknown
+        message = f"unknown key {quoted(key.text)}" + (" is ignored" if severity is Severity.WARNING else "")
         hint = hint or self._problems.suggest(key.text, shape.properties)
-        self._problems.add(Diagnostic(key.position, "unknown-key", message, self._unknown, hint))
+        if not hint and shape.ignores("x-"):
+            hint = 'start a key of your own with "x-"'
+            hint += "; for one of a newer Arbigent, pass --allow-unknown-keys" * (severity is Severity.ERROR)
+        self._problems.add(Diagnostic(key.position, "unknown-key", message, severity, hint))
 
     def _mismatch(self, node: Node, shapes: Iterable[Shape], label: str) -> Any:
         types = list(dict.fromkeys(shape.types[0] for shape in shapes if shape.types))
@@ -232,6 +252,12 @@ class _Reader:
             rule = shape.keywords.get("patternErrorMessage", rule) if keyword == "pattern" else rule
             self._problems.error(node.position, "schema", f"{label} {rule}")
         return keyword is None
+
+
+def _resembles(key: str, shape: Shape) -> bool:
+    stem = key.lower().removesuffix("s")
+    shortened = len(stem) > 3 and any(name.lower().startswith(stem) for name in shape.properties)
+    return shortened or bool(did_you_mean(key, shape.properties, LIKELY_TYPO))
 
 
 def _is_null(node: Node) -> bool:

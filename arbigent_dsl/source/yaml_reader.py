@@ -1,36 +1,32 @@
 """Builds nodes from the events of the C parser, within the limits and without recursion."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 import yaml
 
 from arbigent_dsl.source.collector import Collector
-from arbigent_dsl.source.diagnostics import Diagnostic, Related, Severity, did_you_mean
+from arbigent_dsl.source.comments import HASH_AND_WORD, lost_to_comment
+from arbigent_dsl.source.diagnostics import Diagnostic, Related, did_you_mean
 from arbigent_dsl.source.limits import MAX_BYTES, MAX_DEPTH, MAX_NODES, TOO_DEEP, Tally
 from arbigent_dsl.source.nodes import Map, Node, Scalar, Sequence, describe, quoted
-from arbigent_dsl.source.syntax_errors import QUOTE_IT, QUOTE_PLACEHOLDER, cut_short, explain, unreadable
+from arbigent_dsl.source.syntax_errors import QUOTE_IT, QUOTE_PLACEHOLDER, explain, unreadable
 from arbigent_dsl.source.text import Text
-
-# Neither `Order #42` nor `colour: #fff` is likely to be a comment.
-_HASH_AFTER_TEXT = re.compile(r" #\d")
-_HASH_AS_VALUE = re.compile(r" #[^\s#]")
 
 
 def read_documents(
-    source: Text, problems: Collector, *, duplicate_keys: Severity = Severity.ERROR, tally: Tally | None = None
+    source: Text, problems: Collector, *, allow_repeats: bool = False, tally: Tally | None = None
 ) -> list[Node] | None:
     """The documents of a file, or of a scalar that holds YAML; None once the reason is reported.
 
-    An empty text has no document, and an empty document is a null scalar. Of duplicate keys the last counts.
-    Texts that share a `tally` share the limits.
+    An empty text has no document, and an empty document is a null scalar. With `allow_repeats`, a key may be
+    twice in a map if both say the same. Texts that share a `tally` share the limits.
     """
     if refusal := unreadable(source):
         problems.add(refusal)
         return None
     try:
-        return _Composer(source, problems, duplicate_keys).documents(tally or Tally())
+        return _Composer(source, problems, allow_repeats).documents(tally or Tally())
     except yaml.MarkedYAMLError as error:
         problems.add(explain(error, source))
     except UnicodeDecodeError:
@@ -66,10 +62,10 @@ class _Anchored:
 
 
 class _Composer:
-    def __init__(self, source: Text, problems: Collector, duplicate_keys: Severity) -> None:
+    def __init__(self, source: Text, problems: Collector, allow_repeats: bool) -> None:
         self._source = source
         self._problems = problems
-        self._duplicate_keys = duplicate_keys
+        self._allow_repeats = allow_repeats
         self._anchors: dict[str, _Anchored] = {}
         self._open: list[_Open] = []
         self._children: list[Node] = []
@@ -106,12 +102,22 @@ class _Composer:
         self._children.append(node)
         if event.anchor:
             self._anchors[event.anchor] = _Anchored(node, 1, len(node.text), 0)
-        lost = _HASH_AFTER_TEXT if node.text else _HASH_AS_VALUE
-        if not node.style and lost.match(self._source.text, node.end):
-            self._problems.add(cut_short(node))
+        cut = not node.style and HASH_AND_WORD.match(self._source.text, node.end)
+        if cut and (lost := lost_to_comment(node, self._keys())):
+            self._problems.add(lost)
         if event.tag and not event.tag.startswith("tag:"):
             message = f"YAML reads {quoted(event.tag)} as a tag and drops it"
             self._problems.warning(node.position, "yaml", message, "if it is text, put the whole value in quotes")
+
+    def _keys(self) -> list[str]:
+        """Those that lead to the scalar which was read last."""
+        before = [*(inner.siblings[-1:] for inner in self._open[1:]), self._children[-2:-1]]
+        in_maps = (
+            nodes
+            for outer, nodes in zip(self._open, before, strict=False)
+            if type(outer.event) is yaml.MappingStartEvent
+        )
+        return [key.text for nodes in in_maps for key in nodes if isinstance(key, Scalar)]
 
     def _alias(self, event: Any) -> None:
         if any(outer.event.anchor == event.anchor for outer in self._open):
@@ -160,7 +166,7 @@ class _Composer:
             elif key.text == "<<" and not key.style:
                 merges.extend(value.items if isinstance(value, Sequence) else [value])
             else:
-                if key.text in node.keys:
+                if key.text in node.keys and not (self._allow_repeats and _same(value, node.values[key.text])):
                     self._report_duplicate(key, node.keys[key.text])
                 node.keys[key.text] = key
                 node.values[key.text] = value
@@ -179,8 +185,7 @@ class _Composer:
     def _report_duplicate(self, key: Scalar, first: Scalar) -> None:
         message = f"the key {quoted(key.text)} appears twice in this map"
         hint = 'remove one, or start a new list item with "- "'
-        related = (Related(first.position, "first here"),)
-        self._problems.add(Diagnostic(key.position, "duplicate-key", message, self._duplicate_keys, hint, related))
+        self._problems.error(key.position, "duplicate-key", message, hint, [Related(first.position, "first here")])
 
     def _reach(self, depth: int, event: Any) -> None:
         if depth > MAX_DEPTH:
@@ -189,3 +194,7 @@ class _Composer:
 
     def _refusal(self, event: Any, rule: str, message: str, hint: str = "") -> _Refused:
         return _Refused(Diagnostic(self._source.position_at(event.start_mark.index), rule, message, hint=hint))
+
+
+def _same(one: Node, other: Node) -> bool:
+    return isinstance(one, Scalar) and isinstance(other, Scalar) and one.text == other.text

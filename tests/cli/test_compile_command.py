@@ -5,7 +5,7 @@ import pytest
 
 PLAN = Path(".arbigent/plan.json")
 BROKEN = "scenarios:\n  - id: pay\n    goal: Pay\n    dependency: logn\n  - id: login\n    goal: Log in\n"
-DOUBTFUL = "scenarios:\n  - id: pay\n    goal: Pay\n    maxSteps: 3\n"
+DOUBTFUL = "scenarios:\n  - goal: Open order #42\n"
 
 
 def test_compile_writes_the_plan(cli, shop):
@@ -28,7 +28,7 @@ def test_a_warning_fails_only_a_strict_compile(cli, write):
     assert "--strict allows none" in cli("compile", "--strict", code=2).err
     assert not PLAN.exists()
     finished = cli("compile")
-    assert 'did you mean "maxStep"?' in finished.err
+    assert 'ends before this "#"' in finished.err
     assert finished.out.endswith("1 scenario, 1 step, 1 warning\n")
 
 

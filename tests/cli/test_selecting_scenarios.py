@@ -56,7 +56,7 @@ def test_a_shard_knows_the_whole_selection_and_may_be_empty(asked):
 )
 def test_an_unknown_or_empty_selection_is_exit_2(cli, shop, arguments, message):
     assert message in cli("run", *arguments, code=2).err
-    assert not Path("arbigent-result").exists()
+    assert "the run did not start" in Path("arbigent-result/junit.xml").read_text()
 
 
 def test_timings_balance_the_shards(asked):

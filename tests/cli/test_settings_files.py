@@ -101,10 +101,12 @@ def test_a_bad_setting_is_refused_at_its_line(cli, shop, write, text, message):
     assert "hunter2" not in refusal
 
 
-def test_a_key_that_is_no_flag_draws_a_warning(asked, write):
-    write(SETTINGS, "run:\n  fail_fast: true\nstrict: true\ncompile: {strict: true}")
-    assert asked("run").err == (
-        'warning: .arbigent/settings.yml:2:3: the setting "run.fail_fast" is not a flag, and is ignored\n'
+def test_a_misspelt_flag_is_an_error_and_any_other_key_draws_a_warning(asked, cli, write):
+    write(SETTINGS, "run:\n  bedrock-zone: a\nstrict: true\ncompile: {strict: true}")
+    assert asked("run").err.startswith('warning: .arbigent/settings.yml:2:3: the setting "run.bedrock-zone" is not')
+    write(SETTINGS, "run:\n  fail_fast: true")
+    assert cli("run", code=2).err == (
+        'error: .arbigent/settings.yml:2:3: the setting "run.fail_fast" is not a flag\n'
         '  did you mean "run.fail-fast"?\n'
     )
 

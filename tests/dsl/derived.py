@@ -14,6 +14,7 @@ from arbigent_dsl.plan.model import Plan, Scenario
 from arbigent_dsl.plan.nodes import Node
 from arbigent_dsl.plan.storage import FORMAT_VERSION
 from arbigent_dsl.source import formats
+from arbigent_dsl.source.diagnostics import Severity
 from arbigent_dsl.source.schema import load_schema
 from tests.support.needs import ROOT
 
@@ -59,6 +60,8 @@ def _schema(annotation, definitions):
         return {"anyOf": [_alternative(option, tagged, definitions) for option in options]}
     if origin is Literal:
         return {"enum": list(arguments)}
+    if annotation is Severity:
+        return {"enum": list(Severity)}
     if origin is tuple:
         return {"type": "array", "items": _schema(arguments[0], definitions)}
     if origin:

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from arbigent.core import events
-from arbigent.core.errors import FatalFault
+from arbigent.core.errors import FatalFault, UsageError
 from arbigent.core.results import Attachment
 from arbigent.reports.folder import LEDGER
 from arbigent.reports.junit_file import RUN_CASE
@@ -106,3 +106,30 @@ def test_the_reports_in_a_read_only_folder_are_not_shown_as_this_runs(tmp_path, 
     # Root may write anywhere, so no mode of the folder would do.
     monkeypatch.setattr("os.access", lambda path, mode: False)
     assert "Reports: " not in report(tmp_path, passed("a")).console
+
+
+@pytest.mark.parametrize("name", ["arbigent.log", "junit.xml", "report.html", "result.yml", "results.json"])
+def test_a_report_that_no_run_wrote_stops_the_run_with_nothing_changed(tmp_path, name):
+    report(tmp_path, passed("a"))
+    write(tmp_path, name)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(UsageError, match=f"no run wrote {name} in"):
+        begin(tmp_path, ["a"])
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_log_file_that_no_run_wrote_is_not_replaced(tmp_path):
+    for _ in range(2):
+        begin(tmp_path, ["a"], log_file=tmp_path / "ours.log").finish([passed("a")])
+    write(tmp_path, "server.log")
+    with pytest.raises(UsageError, match=r"no run wrote .*server\.log"):
+        begin(tmp_path, ["a"], log_file=tmp_path / "server.log")
+
+
+def test_reports_are_ours_without_their_ledger_and_so_are_arbigents(tmp_path):
+    report(tmp_path / "downloaded", passed("a"))
+    (tmp_path / "downloaded" / LEDGER).unlink()
+    write(tmp_path, "arbigent/report.html", "arbigent/arbigent.log")
+    (tmp_path / "arbigent/result.yml").write_text('scenarios:\n- id: "a"\n  goal: "Go"\n  isSuccess: true\n')
+    for name in ("downloaded", "arbigent"):
+        assert list(report(tmp_path / name, passed("b")).cases) == ["b"]

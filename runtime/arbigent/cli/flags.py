@@ -14,7 +14,8 @@ from arbigent.cli.output import show_warning
 from arbigent.cli.settings_files import Entry, SettingsFiles
 from arbigent.core.errors import UsageError
 from arbigent_dsl.source import nodes
-from arbigent_dsl.source.diagnostics import did_you_mean
+from arbigent_dsl.source.diagnostics import LIKELY_TYPO, did_you_mean
+from arbigent_dsl.source.scalars import typed
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -166,21 +167,35 @@ def _settings(ctx: click.Context) -> SettingsFiles:
     if __name__ not in ctx.meta:
         ctx.meta[__name__] = SettingsFiles(Path())
         for entry in ctx.meta[__name__]:
-            _warn_if_unknown(entry, ctx)
+            _report_if_unknown(entry, ctx)
     settings: SettingsFiles = ctx.meta[__name__]
     return settings
 
 
-def _warn_if_unknown(entry: Entry, ctx: click.Context) -> None:
+def _report_if_unknown(entry: Entry, ctx: click.Context) -> None:
     """Another command's section is left for that command to check, since looking at it would import it."""
     root, scope = ctx.find_root().command, _scope(ctx)
     others = set(root.list_commands(ctx)) - set(scope[:1]) if isinstance(root, click.Group) else set()
     if entry.scope[:1] and entry.scope[0] in others:
         return
     name = ".".join([*entry.scope, entry.key])
-    if name not in chain(_setting_names(ctx.command, scope, ctx), _setting_names(root, (), ctx)):
-        hint = did_you_mean(name, _setting_names(root, (), ctx))
-        show_warning(f"{entry.position}: the setting {nodes.quoted(name)} is not a flag, and is ignored", hint)
+    if name in chain(_setting_names(ctx.command, scope, ctx), _setting_names(root, (), ctx)):
+        return
+    known, message = (
+        list(_setting_names(root, (), ctx)),
+        f"{entry.position}: the setting {nodes.quoted(name)} is not a flag",
+    )
+    # A misspelt `fail-on-heal` or `exclude-tags` would change a verdict. Any other key may be a newer Arbigent's.
+    if (hint := did_you_mean(name, known, LIKELY_TYPO)) and not _allows_unknown_keys(ctx):
+        raise UsageError(message, hint=hint)
+    show_warning(f"{message}, and is ignored", did_you_mean(name, known))
+
+
+def _allows_unknown_keys(ctx: click.Context) -> bool:
+    if "allow_unknown_keys" in ctx.params:
+        return bool(ctx.params["allow_unknown_keys"])
+    entry = _settings(ctx).find(_scope(ctx), ["allow-unknown-keys"])
+    return entry is not None and isinstance(entry.value, nodes.Scalar) and bool(typed(entry.value.text, ("boolean",)))
 
 
 def _setting_names(command: click.Command, scope: tuple[str, ...], ctx: click.Context) -> Iterator[str]:

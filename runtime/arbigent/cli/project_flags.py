@@ -1,4 +1,4 @@
-"""`@project_flags` gives a command `project: ProjectChoice`; `@source_flags` is the same without `--plan`."""
+"""`@project_flags` gives a command `project: ProjectChoice`; `@source_flags` has only the flags that find it."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +18,7 @@ class ProjectChoice:
     named_file: Path | None
     plan_file: Path | None
     working_directory: Path
+    allow_unknown_keys: bool = False
 
     @property
     def file(self) -> Path:
@@ -35,10 +36,13 @@ class ProjectChoice:
 
     def load(self, *, refresh: bool = False) -> loading.Project:
         """Shows the compiler's warnings. `refresh` stores the plan, if it had to be compiled."""
-        if self.plan_file:
-            return loading.load_plan(self.plan_file)
         try:
-            project = loading.load_project(self.file, stored=self.stored_plan, refresh=refresh)
+            if self.plan_file:
+                project = loading.load_plan(self.plan_file)
+            else:
+                project = loading.load_project(
+                    self.file, stored=self.stored_plan, refresh=refresh, allow_unknown_keys=self.allow_unknown_keys
+                )
         except loading.ProjectError as error:
             show_diagnostics(error.diagnostics, error.folder)
             raise UsageError(error.summary) from error
@@ -61,10 +65,24 @@ def working_directory_flag() -> Flag:
     )
 
 
-def _choice(project_file: Path | None, working_directory: Path | None, plan: Path | None = None) -> ProjectChoice:
+def unknown_keys_flag() -> Flag:
+    return Flag(
+        ["--allow-unknown-keys/--no-allow-unknown-keys"],
+        default=False,
+        is_eager=True,  # It also grades the keys of the settings files, which the other flags read.
+        help="Only warn of keys that this version does not know, such as a newer Arbigent's.",
+    )
+
+
+def _choice(
+    project_file: Path | None,
+    working_directory: Path | None,
+    plan: Path | None = None,
+    allow_unknown_keys: bool = False,
+) -> ProjectChoice:
     if plan:
         project_file, plan = one_of(project_file=project_file, plan=plan)
-    return ProjectChoice(project_file, plan, working_directory or Path())
+    return ProjectChoice(project_file, plan, working_directory or Path(), allow_unknown_keys)
 
 
 def _project_file_flag() -> Flag:
@@ -77,6 +95,10 @@ def _project_file_flag() -> Flag:
 
 source_flags = flag_group("Project", "project", _choice, _project_file_flag(), working_directory_flag())
 
+compile_flags = flag_group(
+    "Project", "project", _choice, _project_file_flag(), working_directory_flag(), unknown_keys_flag()
+)
+
 project_flags = flag_group(
     "Project",
     "project",
@@ -84,6 +106,7 @@ project_flags = flag_group(
     _project_file_flag(),
     Flag(["--plan"], type=Location(), help="A compiled plan, instead of a project."),
     working_directory_flag(),
+    unknown_keys_flag(),
 )
 
 # Arbigent's command lines give it to commands that have no log here.

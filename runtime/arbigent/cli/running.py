@@ -6,10 +6,12 @@ from dataclasses import replace
 
 from arbigent.cli.selection_flags import Selected
 from arbigent.cli.signals import cancelled_by_signals
+from arbigent.core.errors import UsageError
 from arbigent.core.events import Event, RunFinished
 from arbigent.core.results import RunResult
 from arbigent.engine.loading import Project
 from arbigent.engine.options import RunOptions
+from arbigent.replay.store import PROPOSALS
 from arbigent.reports.standard import ReportOptions, standard_listeners
 
 
@@ -17,6 +19,9 @@ def run_selected(
     project: Project, selected: Selected, options: RunOptions, reports: ReportOptions, *, spared: Collection[int] = ()
 ) -> RunResult:
     """`spared` are the ids of the caller's own child processes, which a signal must not get killed."""
+    if options.routes_dir and options.routes_dir.resolve() == (options.results_folder / PROPOSALS).resolve():
+        message = f"{options.routes_dir} is where this run would put its proposals, over the routes"
+        raise UsageError(message, hint="choose another --routes-dir or --results-dir")
     with _head_start(project, options):
         return _run(project, selected, options, reports, spared)
 

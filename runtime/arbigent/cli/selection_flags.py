@@ -48,7 +48,9 @@ class Selection:
         return Selected(tuple(selection.shard(ids, *self.shard)), self.shard, ids)
 
     def _failed(self, plan: Plan, selected: tuple[str, ...], results_folder: Path) -> tuple[str, ...]:
-        failed = stored.failed_ids(results_folder)
+        from arbigent.reports.refusal import unsettled_ids
+
+        failed = unsettled_ids(results_folder)
         if gone := [name for name in failed if name not in plan.scenarios]:
             show_warning(f"these failed last time, and are no longer in the project: {', '.join(gone)}")
         # The last run may have named a scenario that a plain run reaches only as another's dependency.

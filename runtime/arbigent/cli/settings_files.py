@@ -73,6 +73,8 @@ def _entries(section: Node, scope: tuple[str, ...], problems: Collector) -> Iter
             problems.error(section.position, "type", f"settings must be a map, not {found}", hint)
         return
     for name, value in section.values.items():
+        if name.startswith("x-"):
+            continue
         *words, key = name.replace(".", " ").split() or [name]
         if isinstance(value, Map) and key != _VARIABLES:
             yield from _entries(value, (*scope, *words, key), problems)

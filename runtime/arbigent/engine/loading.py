@@ -19,8 +19,10 @@ PROJECT_NAMES = ("arbigent.yaml", "arbigent-project.yaml", "arbigent.yml", "arbi
 class Project:
     plan: Plan
     folder: Path
-    warnings: tuple[Diagnostic, ...] = ()
-    """Empty when a stored plan was used: they were reported when it was compiled."""
+
+    @property
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        return self.plan.warnings
 
     @property
     def secrets(self) -> Secrets:
@@ -53,21 +55,27 @@ def find_project(folder: Path = Path()) -> Path:
     )
 
 
-def compile_afresh(path: Path, *, overlay: Mapping[str, str] | None = None) -> Project:
+def compile_afresh(
+    path: Path, *, overlay: Mapping[str, str] | None = None, allow_unknown_keys: bool = False
+) -> Project:
     """Raises ProjectError. `overlay` is text that stands in for files, by relative path."""
     from arbigent_dsl.compiler import compile_project
 
-    compiled = compile_project(path, overlay=overlay)
+    compiled = compile_project(path, overlay=overlay, allow_unknown_keys=allow_unknown_keys)
     if compiled.plan is None:
         raise ProjectError(str(path), tuple(compiled.diagnostics), compiled.folder)
-    return Project(compiled.plan, compiled.folder, tuple(compiled.diagnostics))
+    return Project(compiled.plan, compiled.folder)
 
 
-def load_project(path: Path, *, stored: Path | None = None, refresh: bool = False) -> Project:
+def load_project(
+    path: Path, *, stored: Path | None = None, refresh: bool = False, allow_unknown_keys: bool = False
+) -> Project:
     """The plan in the file `stored` while it is up to date, or else a new one, which `refresh` puts there."""
-    if stored and (fresh := storage.load_fresh(stored, path)):
+    fresh = storage.load_fresh(stored, path) if stored else None
+    # What an earlier command was told to allow must not decide this one's verdict.
+    if fresh and (allow_unknown_keys or all(each.rule != "unknown-key" for each in fresh.plan.warnings)):
         return Project(fresh.plan, fresh.folder)
-    project = compile_afresh(path)
+    project = compile_afresh(path, allow_unknown_keys=allow_unknown_keys)
     if stored and refresh:
         # The file only saves time, so a read-only folder is no reason to stop.
         with suppress(OSError):

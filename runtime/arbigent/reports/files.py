@@ -1,11 +1,13 @@
 """The reports that are files in the results folder."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from arbigent.core.events import AttemptFinished, Event, RunFinished, RunStarted, ScenarioFinished, StepFinished
 from arbigent.core.files import write_atomically
-from arbigent.core.results import Problem
+from arbigent.core.results import Method, Problem, ScenarioResult, Status
+from arbigent.replay.inventory import keys_of
+from arbigent.replay.paths import place
 from arbigent.reports import html, junit, result_yml, stored
 from arbigent.reports.folder import ResultsFolder, files_of
 from arbigent.reports.junit import JunitFormat
@@ -72,9 +74,19 @@ class FilesListener:
                 self._files.folder.claim(files_of(event.result))
             case ScenarioFinished():
                 self._files.junit.add(event.result)
+                self._files.folder.drop_proposals(self._replayed_routes(event.result))
             case RunFinished():
                 record = RunRecord(facts=self._files.facts, result=event.result, outline=outline_of(self._start))
                 self._files.finish(record)
+
+    def _replayed_routes(self, scenario: ScenarioResult) -> Iterator[str]:
+        """Those that have just worked as they are, which makes a proposal to change them pointless."""
+        if scenario.status is not Status.PASSED:
+            return
+        nodes, platform = self._start.plan.nodes, self._start.platform
+        for step in (step for attempt in scenario.attempts[-1:] for step in attempt.steps):
+            if step.status is Status.PASSED and step.method is Method.REPLAYED and step.node in nodes:
+                yield from (place(platform, step.scenario, key) for key, _ in keys_of(nodes[step.node]))
 
 
 def _as_ci_names_it(folder: Path, environment: Mapping[str, str]) -> Path:

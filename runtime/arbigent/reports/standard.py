@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TextIO
 
-from arbigent.core.errors import FatalFault
+from arbigent.core.errors import FatalFault, UsageError
 from arbigent.core.events import Event, Level, Listener, Logged, RunFinished, RunStarted
 from arbigent.core.files import write_fault
 from arbigent.core.results import Problem
 from arbigent.reports.console import Console
 from arbigent.reports.files import FilesListener
+from arbigent.reports.folder import LOG, is_foreign
 from arbigent.reports.log_file import LogFile
 from arbigent.reports.output import PlainOutput, output_for
 
@@ -39,7 +40,10 @@ class ReportOptions:
 
 def standard_listeners(options: ReportOptions) -> list[Listener]:
     """Listeners for one run. They raise `FatalFault`, once, when a report cannot be written."""
-    environment = options.environment
+    environment, log = options.environment, options.log_file
+    # A link such as /dev/stdout is meant to be written through, and a file with the log's own name is an earlier log.
+    if log and not log.is_symlink() and log.name != LOG and is_foreign(log, LOG):
+        raise UsageError(f"no run wrote {log}, and this one would replace it", hint="choose another --log-file")
     reports: list[Listener] = [
         FilesListener(junit_strict=options.junit_strict, environment=environment),
         LogFile(options.log_file, environment),

@@ -139,8 +139,11 @@ def test_an_unquoted_scalar_means_what_it_does_in_maestro(tmp_path, written, mea
         ("setDarkMode: dark", 16, "must be one of enabled, disabled"),
         ("travel: {points: [north]}", 3, "needs points such as"),
         ("travel: {points: ['${a},${b}']}", 3, "Maestro evaluates no ${...}"),
-        ("action: Back", 11, 'did you mean "back"?'),
-        ("setAirplaneMode: Enabled", 20, 'did you mean "enabled"?'),
+        ("action: bak", 11, 'did you mean "back"?'),
+        ("setAirplaneMode: enable", 20, 'did you mean "enabled"?'),
+        ("assertTrue: ${a.includes('$')}", 15, 'cannot hold a "$"'),
+        ("repeat: {times: thrice, commands: [back]}", 19, "not a number"),
+        ("tapOn: {point: '1.5%,2%'}", 18, "will fail"),
         ("runFlow: {commands: [back], env: ~}", 36, "must be a map"),
     ],
 )
@@ -156,16 +159,11 @@ def test_a_mistake_is_one_error_at_its_place(tmp_path, written, column, said):
     [
         ("appId: a\nonFlowEnd: [back]\n---\n- back", 2, 'did you mean "onFlowComplete"?'),
         ("appId: a\njsEngine: rhino\n---\n- back", 2, "Rhino"),
-        (HEADER + "- back\n---\n- scroll", 5, "does not read past"),
         (HEADER + "- runFlow: {when: {true: 1 == 2}, commands: [back]}", 3, 'write "${1 == 2}"'),
-        (HEADER + "- assertTrue: ${a.includes('$')}", 3, 'cannot hold a "$"'),
         (HEADER + "- evalScript: output.a = 1", 3, "nothing is evaluated"),
         (HEADER + "- inputText: {text: a, id: b}", 3, 'ignores "id"'),
         (HEADER + "- retry: {maxRetries: 5, commands: [back]}", 3, "at most 3"),
         (HEADER + "- repeat: {commands: [back]}", 3, "until a command fails"),
-        (HEADER + "- repeat: {times: thrice, commands: [back]}", 3, "not a number"),
-        (HEADER + "- tapOn: {point: '1.5%,2%'}", 3, "will fail"),
-        (HEADER + "- tapOn:\n    id: a\n    id: b", 5, "twice"),
     ],
 )
 def test_a_trap_is_one_warning(tmp_path, text, line, said):

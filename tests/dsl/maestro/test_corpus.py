@@ -16,6 +16,11 @@ from tests.dsl.maestro.reading import Folder
 from tests.support import needs
 
 _NOT_FLOWS = ("project", "config", "another_config", "platform_settings", "regression_config", "ignored", "skip")
+# Maestro accepts these, and each holds a check that cannot fail.
+_REFUSED = {
+    "valid/parser/024_string_non_string_commands.yaml": [9, 10],  # assertTrue: true, and assertTrue: 323
+    "third-party/rocketchat/tests/assorted/broadcast.yaml": [131],  # assertVisible with only a label
+}
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +38,7 @@ def corpus(tmp_path_factory):
 
 def flow_files(corpus, part):
     files = sorted(file for file in (corpus / part).rglob("*.y*ml") if file.stem not in _NOT_FLOWS)
-    return [file.relative_to(corpus).as_posix() for file in files]
+    return [path for file in files if (path := file.relative_to(corpus).as_posix()) not in _REFUSED]
 
 
 def compiled(folder, flows):
@@ -45,12 +50,19 @@ def errors_of(compilation):
     return [problem for problem in compilation.diagnostics if problem.severity is Severity.ERROR]
 
 
-@pytest.mark.parametrize(("part", "least"), [("valid", 350), ("third-party", 289)])
+@pytest.mark.parametrize(("part", "least"), [("valid", 350), ("third-party", 288)])
 def test_every_valid_flow_compiles(corpus, part, least):
     paths = flow_files(corpus, part)
     compilation = compiled(corpus, json.dumps(paths))
     assert errors_of(compilation) == []
     assert len(compilation.plan.scenarios) == len(paths) >= least
+
+
+@pytest.mark.parametrize(("path", "lines"), _REFUSED.items())
+def test_a_flow_with_a_check_that_cannot_fail_is_refused(corpus, path, lines):
+    assert [(each.position.file, each.position.line) for each in errors_of(compiled(corpus, path))] == [
+        (path, line) for line in lines
+    ]
 
 
 def test_every_valid_workspace_compiles(corpus):
@@ -94,8 +106,8 @@ def selected(plan, platform):
 def test_the_rocket_chat_suite_is_adopted_by_tag(corpus):
     suite = corpus / "third-party/rocketchat"
     entries = """
-      - {path: rocketchat, excludeTags: [android-only]}
-      - {path: rocketchat, includeTags: [android-only], os: [android]}"""
+      - {path: rocketchat, excludeTags: [android-only], exclude: &broken "**/broadcast.yaml"}
+      - {path: rocketchat, includeTags: [android-only], os: [android], exclude: *broken}"""
     plan = compiled(suite.parent, entries).plan
     tags = {
         file.relative_to(suite.parent).as_posix(): next(yaml.load_all(file.read_bytes(), yaml.CBaseLoader)).get(
@@ -103,7 +115,7 @@ def test_the_rocket_chat_suite_is_adopted_by_tag(corpus):
         )
         for file in (suite / "tests").rglob("*.y*ml")
     }
-    tests = {path for path in tags if "util" not in tags[path]}
+    tests = {path for path in tags if "util" not in tags[path] and not path.endswith("/broadcast.yaml")}
     android_only = {path for path in tests if "android-only" in tags[path]}
     assert len(android_only) == 4
     assert (selected(plan, "android"), selected(plan, "ios")) == (tests, tests - android_only)

@@ -52,7 +52,7 @@ def test_an_empty_optional_key_is_an_absent_one():
             goal:
             steps:
               - maestro: [back]
-                expect:
+                env:
                 when:
               - maestro:
                 goal: Go
@@ -92,21 +92,6 @@ def test_a_file_name_that_is_not_text_is_reported(tmp_path):
     (tmp_path / "arbigent.yaml").write_text("flows: '*.yml'")
     (tmp_path / os.fsdecode(b"caf\xe9.yml")).write_text("appId: a\n---\n- back")
     assert messages(compile_project(tmp_path / "arbigent.yaml")) == ["this file's name is not valid UTF-8"]
-
-
-@pytest.mark.parametrize(
-    ("command", "warning"),
-    [
-        ("- assertVisible: Order #42", 'the value ends before this "#"'),
-        ("- assertVisible:\n    text: Pay\n    id: #pay", 'the value ends before this "#"'),
-        ("- assertVisible:\n    text:", "the selector of assertVisible is empty, so it matches any element"),
-        ("[]", "there is no command here, so nothing can fail"),
-        ("- assertVisible: Order # 42 is below\n- back #leave\n- tapOn: {point: '1,2'}", None),
-    ],
-)
-def test_a_flow_that_says_less_than_it_seems_to_draws_a_warning(command, warning):
-    result = compiled("flows: f.yaml", {"f.yaml": f"appId: a.b\n---\n{command}"})
-    assert result.plan and messages(result) == ([warning] if warning else [])
 
 
 @pytest.mark.parametrize(

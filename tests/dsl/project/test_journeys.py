@@ -47,4 +47,4 @@ def test_a_folder_without_journeys_is_an_error(tmp_path):
 def test_a_step_in_a_mistyped_element_is_not_dropped_silently(tmp_path):
     file = tmp_path / "cart.journey.xml"
     file.write_text("<journey>\n<actions>\n<action>Pay</action>\n<Action>Check the sum</Action>\n</actions></journey>")
-    assert [(each.rule, each.position.line) for each in compile_project(file).warnings] == [("journey", 4)]
+    assert [(each.rule, each.position.line) for each in compile_project(file).errors] == [("journey", 4)]

@@ -4,7 +4,7 @@ import click
 
 from arbigent.cli.flags import Command, option
 from arbigent.cli.output import counted, show_error
-from arbigent.cli.project_flags import ProjectChoice, ignored_log_level, show_diagnostics, source_flags
+from arbigent.cli.project_flags import ProjectChoice, compile_flags, ignored_log_level, show_diagnostics
 from arbigent.cli.values import Location
 from arbigent.core.errors import EnvironmentFault, UsageError
 from arbigent.engine.loading import Project, ProjectError, compile_afresh
@@ -14,7 +14,7 @@ from arbigent_dsl.source.diagnostics import Diagnostic
 
 
 @click.command(cls=Command)
-@source_flags
+@compile_flags
 @option("--output", type=Location(), help=f"The plan's file.  [default: {storage.DEFAULT_PATH.as_posix()}]")
 @option("--strict/--no-strict", default=False, help="Fail on warnings too.")
 @option(
@@ -30,7 +30,7 @@ def command(project: ProjectChoice, output: Path | None, strict: bool, format_na
     """Check a project and write its plan. Starts no device, server or model."""
     file = project.file
     try:
-        compiled = compile_afresh(file)
+        compiled = compile_afresh(file, allow_unknown_keys=project.allow_unknown_keys)
     except ProjectError as error:
         _report(error.diagnostics, error.folder, format_name)
         show_error(error.summary)

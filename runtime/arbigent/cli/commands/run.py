@@ -1,8 +1,9 @@
 import click
 
-from arbigent.cli.flags import Command, option
+from arbigent.cli.flags import option
 from arbigent.cli.output import show_warning
 from arbigent.cli.project_flags import ProjectChoice, project_flags
+from arbigent.cli.refusals import ReportingCommand
 from arbigent.cli.report_flags import report_flags
 from arbigent.cli.run_flags import run_flags
 from arbigent.cli.running import run_selected
@@ -12,7 +13,7 @@ from arbigent.engine.options import RunOptions
 from arbigent.reports.standard import ReportOptions
 
 
-@click.command(cls=Command)
+@click.command(cls=ReportingCommand)
 @option("--dry-run/--no-dry-run", default=False, help="Say what would run. Needs no key and no device.")
 @project_flags
 @selection_flags

@@ -3,8 +3,9 @@ from pathlib import Path
 
 import click
 
-from arbigent.cli.flags import Command, flag_group, option
+from arbigent.cli.flags import flag_group, option
 from arbigent.cli.project_flags import working_directory_flag
+from arbigent.cli.refusals import ReportingCommand
 from arbigent.cli.report_flags import report_flags
 from arbigent.cli.run_flags import run_flags
 from arbigent.cli.running import run_selected
@@ -14,7 +15,7 @@ from arbigent.engine.tasks import TASK, TASK_ROUTES, Goal, project_of_goals
 from arbigent.reports.standard import ReportOptions
 
 
-@click.command(cls=Command)
+@click.command(cls=ReportingCommand)
 @click.argument("goal")
 @click.option("--expect", multiple=True, metavar="CHECK", help="A check that must hold at the end. May be repeated.")
 @option("--url", metavar="URL", help="A page or deep link to open first.")

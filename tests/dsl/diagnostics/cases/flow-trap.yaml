@@ -3,3 +3,4 @@ scenarios:
     steps:
       - maestro: parts/with-env.yaml
         env: {USER: bob}
+      - maestro: [{inputText: 007}]

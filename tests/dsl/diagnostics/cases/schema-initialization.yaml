@@ -2,7 +2,7 @@ scenarios:
   - id: login
     goal: Sign in
     initializationMethods:
-      - type: launchApp
+      - type: StartApp
       - type: Shake
       - packageName: com.example
       - type: OpenLink

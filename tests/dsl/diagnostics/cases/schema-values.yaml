@@ -1,5 +1,5 @@
 settings:
-  os: Android
+  os: Andriod
   web: {viewport: wide}
   secrets: {password: $SHOP_PASSWORD}
   variables: {user: alice}

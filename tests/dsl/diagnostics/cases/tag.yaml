@@ -1,4 +1,0 @@
-scenarios:
-  - id: pay
-    goal: Pay
-    tags: smoke, fast
