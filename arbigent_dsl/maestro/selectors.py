@@ -105,17 +105,13 @@ def check_condition(node: Node, name: str, values: ValueReader) -> None:
         return
     if "{{" in node.source.text[node.start : node.end] and re.match(r"\$\{[^}]*\$\{", node.text):
         return  # A {{variable}} inside an expression, which is reported as that.
-    is_check, is_flag = name == "assertTrue", node.text.lower() == "true"
-    # An input may fill in "true" for one call and "false" for another.
-    if is_flag and (not is_check or "inputs." in node.source.text[node.start : node.end]):
-        return
-    if is_flag:
-        reason, hint = "it checks nothing", "write a ${...} expression"
-    elif has_expression(node.text):
+    if node.text.lower() == "true":
+        return  # It says what it is, as `${true}` does.
+    if has_expression(node.text):
         reason, hint = "what is outside ${...} is only text", "put the whole condition in one ${...}"
     else:
         reason, hint = "it has no ${...}, so nothing is evaluated", as_expression(node.text)
-    if is_check:
+    if name == "assertTrue":
         values.problems.error(node.position, RULE, f"this assertTrue cannot fail: {reason}", hint)
     else:
         values.problems.warning(node.position, TRAP, f"this condition always holds: {reason}", hint)

@@ -59,8 +59,8 @@ def test_loading_raises_every_error_and_warns_at_the_line(folder):
     (folder / "bad.yaml").write_text("scenarios:\n  - {id: a, goal: Go, dependency: b, expect: visble}\n")
     with pytest.raises(UsageError, match=r"(?s)bad.yaml:2:.*bad.yaml:2:"):
         arbigent.load(Path("bad.yaml"))
-    (folder / "odd.yaml").write_text("scenarios:\n  - id: a\n    goal: Go\n    maxStepp: 3\n")
-    with pytest.warns(UserWarning, match="maxStepp") as caught:
+    (folder / "odd.yaml").write_text("scenarios:\n  - id: a\n    maxStep: 3\n    goal: Open order #42\n")
+    with pytest.warns(UserWarning, match="ends before") as caught:
         arbigent.load("odd.yaml")
     assert (Path(caught[0].filename), caught[0].lineno) == (folder / "odd.yaml", 4)
 

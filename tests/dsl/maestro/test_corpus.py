@@ -18,7 +18,7 @@ from tests.support import needs
 _NOT_FLOWS = ("project", "config", "another_config", "platform_settings", "regression_config", "ignored", "skip")
 # Maestro accepts these, and each holds a check that cannot fail.
 _REFUSED = {
-    "valid/parser/024_string_non_string_commands.yaml": [9, 10],  # assertTrue: true, and assertTrue: 323
+    "valid/parser/024_string_non_string_commands.yaml": [10],  # assertTrue: 323
     "third-party/rocketchat/tests/assorted/broadcast.yaml": [131],  # assertVisible with only a label
 }
 

@@ -54,7 +54,7 @@ def test_keys_that_start_with_x_are_the_users_anywhere():
     ("commands", "said"),
     [
         ("- assertTrue: 1 > 2", "cannot fail"),
-        ("- assertTrue: true", "cannot fail"),
+        ("- assertTrue: output.ok", "cannot fail"),
         ("- assertTrue: {condition: '${output.total} == 2'}", "cannot fail"),
         ("- assertTrue: ${a} > ${b}", "cannot fail"),
         ("- assertVisible: Order #42", 'ends before this "#"'),
