@@ -10,8 +10,9 @@ from arbigent.core.actions import (
     SetSwitch,
     StopApp,
 )
-from arbigent.core.errors import ActionRefused
+from arbigent.core.errors import ActionRefused, AppCrashed
 from tests.support.devices.apps import NOTES, PLAYER
+from tests.support.devices.lab import shows
 
 CAMERA, LOCATION = "android.permission.CAMERA", "android.permission.ACCESS_FINE_LOCATION"
 
@@ -115,3 +116,66 @@ def test_media_is_pushed_and_scanned(phone, driver, tmp_path):
     for unfit, told in (("notes.txt", "not a picture"), ("gone.png", "cannot read")):
         with pytest.raises(ActionRefused, match=told):
             driver.perform(AddMedia((tmp_path / unfit,)))
+
+
+TIMEOUT = "Status: timeout\nLaunchState: UNKNOWN (-1)"
+KEPT = "Warning: Activity not started because the  current activity is being kept for the user.\nStatus: ok"
+
+
+@pytest.mark.parametrize("said", [TIMEOUT, KEPT])
+@pytest.mark.parametrize("action", [LaunchApp(PLAYER), OpenLink("player://films")])
+def test_an_app_that_never_comes_up_is_not_launched(phone, driver, said, action, monkeypatch):
+    monkeypatch.setattr("arbigent.drivers.android.driver._LATE_LAUNCH_S", 1)
+    phone.stalled_launch = said
+    with pytest.raises(ActionRefused, match=f"{PLAYER} did not come to the screen"):
+        driver.perform(action)
+
+
+@pytest.mark.parametrize("crashes", [False, True])
+def test_a_slow_launch_is_waited_for_until_the_app_shows_or_crashes(phone, driver, crashes, monkeypatch):
+    def end_the_launch(request):
+        if request == "server dump" and phone.reads == 3:
+            phone.crash(PLAYER) if crashes else phone.show(PLAYER)
+
+    phone.stalled_launch = TIMEOUT
+    monkeypatch.setattr(phone.faults, "take", end_the_launch)
+    driver.perform(LaunchApp(PLAYER))
+    assert phone.reads == 4
+    if crashes:
+        with pytest.raises(AppCrashed):
+            driver.read()
+    else:
+        assert shows(driver, 'visible "Choose a film"')
+
+
+@pytest.mark.parametrize("api", [24, 30])
+def test_a_permission_that_this_android_does_not_know_needs_no_grant_and_cannot_be_denied(lab, api):
+    phone = lab.android(api=api)
+    newer = ("POST_NOTIFICATIONS", "READ_MEDIA_IMAGES", "BLUETOOTH_SCAN")
+    phone.permissions |= {f"android.permission.{name}": False for name in newer}
+    driver = lab.drive(phone)
+    driver.perform(
+        SetPermissions(NOTES, dict.fromkeys(("notifications", "medialibrary", "bluetooth", "camera"), "allow"))
+    )
+    assert phone.permissions[CAMERA] and lab.warnings == ""
+    driver.perform(SetPermissions(NOTES, {"notifications": "deny"}))
+    assert '"notifications" cannot be denied before Android 13' in lab.warnings
+
+
+@pytest.mark.parametrize(
+    ("api", "action", "told"),
+    [
+        (27, SetSwitch("airplane_mode", True), "Android 9"),
+        (24, SetSwitch("dark_mode", True), "No shell command"),
+        (30, SetLocation(1, 2), "Android 12"),
+    ],
+)
+def test_a_command_that_this_android_lacks_is_refused_though_it_exits_0(lab, api, action, told):
+    with pytest.raises(ActionRefused, match=told):
+        lab.drive(lab.android(api=api)).perform(action)
+
+
+def test_a_switch_that_stays_as_it_was_is_refused(phone, driver):
+    phone.locked.add("night")
+    with pytest.raises(ActionRefused, match="stays off"):
+        driver.perform(SetSwitch("dark_mode", True))

@@ -192,3 +192,17 @@ def test_another_program_at_the_adb_servers_port_is_no_adb_server(lab, monkeypat
         monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(other.port))
         with pytest.raises(FatalFault, match="cannot be reached"):
             lab.open("android")
+
+
+def test_an_adb_server_that_we_start_gets_none_of_the_runs_secrets(lab, monkeypatch, tmp_path):
+    (program := tmp_path / "adb").write_text(f'#!/bin/sh\n{{ echo "$@"; env; }} > {tmp_path}/started\n')
+    program.chmod(0o755)
+    with closing(Listener(None)) as nobody:
+        given = {"ADBUTILS_ADB_PATH": program, "ANDROID_ADB_SERVER_PORT": nobody.port, "ADB_VENDOR_KEYS": "/keys"}
+        for name, value in {**given, "SHOP_LOGIN": "hunter2", "ANDROID_KEYSTORE_PASSWORD": "hunter2"}.items():
+            monkeypatch.setenv(name, str(value))
+        with pytest.raises(FatalFault, match="cannot be reached"):
+            lab.open("android")
+    started = (tmp_path / "started").read_text()
+    assert "hunter2" not in started
+    assert "start-server" in started and "ADB_VENDOR_KEYS=/keys" in started and f"PORT={nobody.port}" in started

@@ -1,7 +1,7 @@
 import pytest
 
 from arbigent.core.actions import LaunchApp, StopApp, Swipe
-from arbigent.core.errors import AppCrashed
+from arbigent.core.errors import AppCrashed, EnvironmentFault
 from arbigent.core.geometry import Point
 from tests.support.devices.apps import NOTES, PLAYER
 from tests.support.devices.lab import shows, tap
@@ -87,8 +87,9 @@ def test_an_action_after_a_crash_is_done_and_leaves_the_crash_to_the_next_read(p
         driver.read()
 
 
-def test_a_log_that_cannot_be_read_is_told_once(lab, phone, driver):
-    phone.faults.at("logcat", ("Unable to open log device 'crash'", 1), times=2)
-    driver.read()
-    driver.end_attempt()
-    assert lab.warnings.count("may go unseen") == 1 and "Unable to open" in lab.warnings
+def test_a_log_that_cannot_be_read_is_tried_again_and_never_taken_for_no_crash(phone, driver):
+    phone.faults.at("logcat", ("read: unexpected EOF!", 1))
+    tap(driver, 'id "crash"')
+    phone.faults.at("logcat", ("Unable to open log device 'crash'", 1), times=50)
+    with pytest.raises(EnvironmentFault, match="Unable to open"):
+        driver.read()

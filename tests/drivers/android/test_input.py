@@ -92,3 +92,9 @@ def test_a_swipe_is_kept_within_the_screen_and_a_drag_carries(phone, driver):
     assert phone.commands[-1] == "input swipe 1079 600 0 600 250"
     driver.perform(actions.Drag(target(driver, 'id "add"'), target(driver, 'id "help"')))
     assert phone.app.dragged == (Point(70, 310), Point(70, 720))
+
+
+def test_a_drag_is_refused_where_input_has_none(lab):
+    driver = lab.drive(lab.android(api=24))
+    with pytest.raises(ActionRefused, match="Unknown command"):
+        driver.perform(actions.Drag(Target(Point(9, 300)), Target(Point(9, 600))))

@@ -111,3 +111,16 @@ def test_possibly_crashed_is_not_papered_over_with_a_new_session(phone, driver):
     with pytest.raises(AppCrashed) as raised:
         driver.read()
     assert NOTES in raised.value.found
+
+
+def test_an_app_that_simctl_cannot_stop_is_not_taken_for_stopped(lab, phone):
+    driver = lab.drive(phone, DeviceOptions(ios_backend="idb"))
+    phone.faults.at("simctl terminate", ("An error was encountered processing the command: Operation timed out", 60))
+    with pytest.raises(ActionRefused, match="timed out"):
+        driver.perform(StopApp(NOTES))
+
+
+def test_an_appearance_that_the_runtime_lacks_is_not_taken_for_light(phone, driver):
+    phone.faults.at("appearance", ("unsupported", 0))
+    with pytest.raises(ActionRefused, match="unsupported"):
+        driver.switch_is_on("dark_mode")

@@ -76,6 +76,7 @@ def test_the_start_command_is_run_run_again_when_it_dies_and_stopped_at_the_end(
     driver = lab.drive(phone, DeviceOptions(ios_xctest_apple_team_id="TEAM123"), **starting())
     told = lab.mac.wda_environment
     assert (told["USE_PORT"], told["DEVELOPMENT_TEAM"]) == (str(phone.wda.port), "TEAM123")
+    assert told["USE_IP"] == told["TEST_RUNNER_USE_IP"] == "127.0.0.1"
     add = target(driver, 'id "add"')
     phone.wda.stop()
     driver.perform(Tap(add))

@@ -7,6 +7,7 @@ from arbigent.core import actions
 from arbigent.core.actions import Key, Target
 from arbigent.core.errors import ActionRefused, EnvironmentFault
 from arbigent.core.geometry import Point, Rect
+from arbigent.maestro.builtin import view
 from arbigent.screen.projection import project
 from tests.support.devices.apps import NOTES, PLAYER
 from tests.support.devices.lab import shows, tap, target, type_into
@@ -50,12 +51,14 @@ def test_a_screen_of_no_size_is_read_again_and_no_alert_is_accepted_for_it(phone
     assert phone.answers == []
 
 
-def test_a_system_alert_is_a_dialog_to_tap_and_no_crash(phone, driver):
+@pytest.mark.parametrize("alert_is_active", [True, False])
+def test_a_system_alert_is_a_dialog_to_tap_and_no_crash(phone, driver, alert_is_active):
+    phone.alert_is_active = alert_is_active
     driver.read()
     phone.alert = "Allow “Notes” to use your location?"
     tap(driver, 'button "Allow" in dialog')
     assert shows(driver, 'visible "My notes"')
-    assert phone.answers == ["Allow"] and phone.settings["respectSystemAlerts"] is True
+    assert phone.answers == ["Allow"] and phone.settings.get("defaultActiveApplication", "auto") == "auto"
 
 
 @pytest.mark.parametrize(
@@ -83,13 +86,36 @@ def test_an_old_webdriveragent_is_tapped_by_its_old_path_but_no_other_error_is_r
     assert phone.app.taps == ["add"]
 
 
-def test_typing_waits_for_the_keyboard_and_is_refused_without_a_field(phone, driver):
+@pytest.mark.parametrize("action", [actions.TypeText("a"), actions.EraseText(1), actions.PressKey(Key.ENTER)])
+def test_keys_that_no_field_would_take_are_refused(driver, action):
     with pytest.raises(ActionRefused, match="no field has the focus"):
-        driver.perform(actions.TypeText("a"))
-    phone.faults.at("wda/keys", error("invalid element state", "The on-screen keyboard must be present to send keys"))
-    type_into(driver, 'id "title"', "Milk")
-    assert phone.app.fields["title"] == "Milk"
+        driver.perform(action)
+
+
+def test_typing_waits_for_the_keyboard_and_starts_slowly(phone, driver):
+    phone.keyboard_delay = 3
+    type_into(driver, 'id "title"', "👍🏽 Milk")
+    assert phone.app.fields["title"] == "👍🏽 Milk"
+    assert phone.wda.typed == [("👍🏽", 1), (" Milk", None)]
     assert [one.name for one in project(driver.read()).elements if one.facts.covered] == ["Help"]
+
+
+@pytest.mark.parametrize("hardware_keyboard", [False, True])
+def test_the_field_in_use_has_the_focus_and_takes_more_text_at_its_end(phone, driver, hardware_keyboard):
+    phone.hardware_keyboard = hardware_keyboard
+    assert shows(driver, "not visible textbox focused")
+    type_into(driver, 'id "title"', "Oat")
+    assert [one.name for one in project(driver.read()).elements if one.facts.focused] == ["Title"]
+    phone.app.caret = 0
+    type_into(driver, 'id "title"', " milk")
+    assert phone.app.fields["title"] == "Oat milk"
+
+
+def test_a_selected_button_does_not_have_the_text_1_but_one_whose_value_is_1_does(phone, driver):
+    phone.tabs = {"Home": (None, True), "Cart": ("1", False)}
+    tree = driver.read()
+    assert [one.texts[2] for one in view.project(tree).elements if "1" in one.texts] == ["Cart"]
+    assert [one.name for one in project(tree).elements if one.facts.selected] == ["Home"]
 
 
 def test_back_on_a_first_screen_does_not_tap_whatever_button_is_in_the_bar(phone, driver):

@@ -31,6 +31,10 @@ class AndroidDevice:
         self.slot = None
         """Who holds UiAutomation: "arbigent", "u2", "maestro" or any other name."""
         self.help_toast = ""
+        self.stalled_launch = ""
+        """What `am start` says of an activity that does not come up."""
+        self.locked = set()
+        """Switches that take a command and stay as they are."""
         self.toast = None
         """The latest one's text, package and time."""
 

@@ -20,6 +20,17 @@ _EXTRAS = {
     "--el": int,
     "--ef": float,
 }
+_EXCEPTION = "Exception occurred while executing:"
+_NO_SHELL_COMMAND = "No shell command implementation."
+# The API levels that brought these permissions, and a shell command to these services.
+_SINCE = {
+    "android.permission.POST_NOTIFICATIONS": 33,
+    "android.permission.READ_MEDIA_IMAGES": 33,
+    "android.permission.BLUETOOTH_SCAN": 31,
+    "connectivity": 28,
+    "uimode": 26,
+    "location": 31,
+}
 _SERVERS = {"arbigent": "app_process / arbigent.DeviceServer", "u2": "app_process / com.wetest.uia2.Main -p 9008"}
 
 
@@ -43,11 +54,14 @@ class Shell:
             reply = getattr(self, f"_{program}")(*arguments) or ""
         except (TypeError, ValueError, LookupError, OverflowError) as error:
             self.device.misuses.append(line)
-            return f"Exception occurred while executing:\njava.lang.IllegalArgumentException: {error}", 255
+            return f"{_EXCEPTION}\njava.lang.IllegalArgumentException: {error}", 255
         return reply if isinstance(reply, tuple) else (reply, 0)
 
     def _getprop(self, name):
-        return {"sys.boot_completed": "1\n" if self.device.booted else "\n"}[name]
+        return {"sys.boot_completed": "1\n" if self.device.booted else "\n", **self._properties()}[name]
+
+    def _properties(self):
+        return {"ro.build.version.sdk": f"{self.device.api}\n"}
 
     def _date(self, form):
         return {"+%s": f"{int(self.device.time)}\n"}[form]
@@ -113,10 +127,10 @@ class Shell:
             device.tap(points[0], numbers[4])
         elif verb == "swipe":
             device.swipe(*points)
-        elif verb == "draganddrop":
+        elif verb == "draganddrop" and device.api >= 26:
             device.app.dragged = tuple(points)
         else:
-            return f"Unknown command: {verb}"
+            return f"Error: Unknown command: {verb}" if device.api < 30 else (f"Unknown command: {verb}", 255)
         return None
 
     def _keys(self, codes):
@@ -164,6 +178,8 @@ class Shell:
             package = flags["-n"].partition("/")[0]
         else:
             return starting + f"Error type 3\nError: Activity class {{{flags['-n']}}} does not exist."
+        if device.stalled_launch:
+            return starting + f"{device.stalled_launch}\nActivity: {package}/.MainActivity\nWaitTime: 10052\nComplete"
         app, device.front = device.apps[package], package
         if app.running:
             starting += "Warning: Activity not started, its current task has been brought to the front\n"
@@ -184,6 +200,9 @@ class Shell:
             device.apps[package].clear()
             device.permissions = dict.fromkeys(device.permissions, False)
             return "Success"
+        if device.api < _SINCE.get(permission, 0):
+            unknown = f"java.lang.IllegalArgumentException: Unknown permission: {permission}"
+            return (f"Bad argument: {unknown}", 1) if device.api < 28 else (f"{_EXCEPTION}\n{unknown}", 255)
         if permission not in device.permissions:
             return f"java.lang.SecurityException: Permission {permission} is not a changeable permission type", 255
         device.permissions[permission] = {"grant": True, "revoke": False}[verb]
@@ -224,13 +243,15 @@ class Shell:
                 return "No activities found"
             activities = ("leakcanary.internal.activity.LeakLauncherActivity", ".MainActivity")
             return "2 activities found:\n" + "".join(f"  priority=0\n    {package}/{name}\n" for name in activities)
+        if self.device.api < _SINCE.get(service, 0):
+            return _NO_SHELL_COMMAND
         if service == "location":
             return self._location(*arguments)
         words, answer = {
             ("connectivity", "airplane-mode"): (("disable", "enable"), "{}d"),
             ("uimode", "night"): (("no", "yes"), "Night mode: {}"),
         }[service, verb]
-        if arguments:
+        if arguments and verb not in self.device.locked:
             settings[verb] = words.index(*arguments)
         return answer.format(words[settings.get(verb, 0)])
 

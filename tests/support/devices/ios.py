@@ -21,6 +21,13 @@ class IosDevice:
         self.front, self.alert, self.answers = None, None, []
         self.state, self.orientation, self.has_done_key = "Booted", "PORTRAIT", True
         self.maestro_runs = False
+        self.keyboard_delay = 0
+        """How many more looks the keyboard takes to slide in. What is typed until then is lost."""
+        self.hardware_keyboard = False
+        self.alert_is_active = True
+        """Whether SpringBoard counts as the active app while it shows an alert."""
+        self.tabs = {}
+        """The label of each button in a tab bar, with its own value and whether it is selected."""
         self.focused_field = None
         """On a TV, where a field takes no text until it is selected."""
         self.wheels = []
@@ -100,11 +107,22 @@ class IosDevice:
         elif self.app:
             self.app.back() if button == "menu" else self.app.remote(button)
 
-    def tree(self):
+    def keyboard_is_up(self):
+        if not (self.app and self.app.editing) or self.hardware_keyboard:
+            return False
+        self.keyboard_delay = max(0, self.keyboard_delay - 1)
+        return not self.keyboard_delay
+
+    def active_field(self):
+        """Its bounds. On a TV it is whatever has the remote's focus."""
+        name = self.app and (self.app.editing or self.focused_field)
+        return next(widget.bounds for widget in self.app.widgets() if widget.id == name) if name else None
+
+    def tree(self, *, of_springboard=True):
         """Plain nodes, which WebDriverAgent and idb each spell in their own way."""
         self.reads += 1
         screen, app = Rect(0, 0, *self.size), self.app
-        if self.alert:
+        if self.alert and of_springboard:
             buttons = [_node("Button", bounds, label) for label, bounds in _ALERT_BUTTONS.items()]
             return _node(
                 "Application",
@@ -121,7 +139,9 @@ class IosDevice:
             first = ("Back", "BackButton") if app.page == "archive" else ("Sign out", None)
             shown.insert(0, _node("NavigationBar", Rect(0, 46, 360, 48), children=[_node("Button", _BACK, *first)]))
         shown += [_node("PickerWheel", Rect(120 * n, 560, 120, 120), value=one) for n, one in enumerate(self.wheels)]
-        if app.editing:
+        for n, (label, (value, selected)) in enumerate(self.tabs.items()):
+            shown.append(_node("Button", Rect(90 * n, 750, 90, 40), label, value=value, selected=selected))
+        if self.keyboard_is_up():
             shown.append(_node("Keyboard", KEYBOARD, children=[_node("Key", Rect(0, 540, 36, 50), "q")]))
         if app.editing and self.has_done_key:
             shown.append(_node("Toolbar", Rect(0, 480, 360, 40), children=[_node("Button", _DONE, "Done")]))
@@ -152,5 +172,12 @@ def _widget(widget, viewport):
 
 def _node(kind, bounds, label=None, identifier=None, **rest):
     frame = {"x": bounds.left, "y": bounds.top, "width": bounds.width, "height": bounds.height}
-    defaults = {"value": None, "placeholder": None, "visible": True, "focused": False, "children": []}
+    defaults = {
+        "value": None,
+        "placeholder": None,
+        "visible": True,
+        "focused": False,
+        "selected": False,
+        "children": [],
+    }
     return {"kind": kind, "frame": frame, "label": label, "identifier": identifier} | defaults | rest

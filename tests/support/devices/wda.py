@@ -13,7 +13,10 @@ from arbigent.core.geometry import Point
 from tests.support.devices.faults import DROP_AFTER, DROP_BEFORE
 from tests.support.devices.serving import Listener, accept_all, exactly, hang_up, in_background
 
-_STATUSES = {"invalid session id": 404, "unknown command": 404, "no such element": 404, "unknown error": 500}
+_STATUSES = {
+    **dict.fromkeys(("invalid session id", "unknown command", "no such element", "no such alert"), 404),
+    "unknown error": 500,
+}
 _ORIENTATIONS = (
     "PORTRAIT",
     "LANDSCAPE",
@@ -33,7 +36,7 @@ class WebDriverAgent(Listener):
         self.device = device
         self.url = f"http://127.0.0.1:{self.port}"
         self.session, self.session_app, self.tap_path = None, None, "/wda/tap"
-        self.requests, self.starts = [], 0
+        self.requests, self.typed, self.starts = [], [], 0
 
     def start(self):
         self.session = None
@@ -86,7 +89,11 @@ class WebDriverAgent(Listener):
                 device.settings |= settings
                 return device.settings
             case "GET ~/source?format=json", _:
-                return _spelled(device.tree())
+                # `respectSystemAlerts` counts only in a session that has an app of its own.
+                asked = device.settings.get("defaultActiveApplication") == "com.apple.springboard"
+                return _spelled(device.tree(of_springboard=device.alert_is_active or asked))
+            case "GET ~/alert/text", _:
+                return device.alert or error("no such alert", "An attempt was made to operate on a modal dialog")
             case "GET /screenshot", _:
                 return base64.b64encode(device.screenshot()).decode()
             case "POST ~/orientation", {"orientation": orientation} if orientation in _ORIENTATIONS:
@@ -118,11 +125,16 @@ class WebDriverAgent(Listener):
         editing = device.app and device.app.editing
         match request, body:
             case "POST ~/wda/keys", {"value": [*characters]}:
-                if not editing:
-                    return error("invalid element state", "The on-screen keyboard must be present to send keys")
-                return device.app.write("".join(characters))
+                # It types at once, whether or not anything takes the keys.
+                self.typed.append(("".join(characters), body.get("frequency")))
+                return device.app.write("".join(characters)) if editing and not device.keyboard_delay else None
+            case "POST ~/elements", {"using": "class name", "value": "XCUIElementTypeKeyboard"}:
+                return [{"ELEMENT": "KE75"}] if device.keyboard_is_up() else []
+            case "GET ~/element/F1E1D/rect", _:
+                field = device.active_field()
+                return {"x": field.left, "y": field.top, "width": field.width, "height": field.height}
             case "GET ~/element/active", _:
-                return {"ELEMENT": "F1E1D"} if editing else error("no such element", "No element has the focus")
+                return {"ELEMENT": "F1E1D"} if device.active_field() else error("no such element", "unable to find")
             case "POST ~/element/F1E1D/clear", _:
                 return device.app.clear_field()
             case "POST ~/elements", {"using": "class name", "value": "XCUIElementTypePickerWheel"}:
@@ -162,7 +174,8 @@ def _spelled(node):
         "rawIdentifier": node["identifier"],
         "name": node["identifier"] or node["label"],
         "label": node["label"],
-        "value": node["value"],
+        "value": node["value"] or ("1" if node["kind"] == "Button" and node["selected"] else None),
+        "traits": "Selected" if node["selected"] else "",
         "placeholderValue": node["placeholder"],
         "rect": node["frame"],
         "isEnabled": "1",

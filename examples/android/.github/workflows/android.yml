@@ -1,4 +1,5 @@
-# For a repository with arbigent.yaml at its root, and a requirements.txt that pins arbigent.
+# For a repository with arbigent.yaml at its root, and a requirements.txt that pins the distribution, which is on
+# no package index: arbigent-dsl @ git+https://git.example.com/qa/arbigent.git@COMMIT
 name: Android UI tests
 on:
   pull_request:
@@ -18,6 +19,8 @@ jobs:
         with: {python-version: "3.13", cache: pip}
       - run: pip install -r requirements.txt
       - run: arbigent compile --format github
+      - name: Make room for the emulator, whose data partition needs about 7 GB
+        run: sudo rm -rf /usr/share/dotnet /opt/ghc /usr/local/.ghcup /opt/hostedtoolcache/CodeQL
       - name: Let the emulator use KVM
         run: sudo chmod 666 /dev/kvm
       - uses: reactivecircus/android-emulator-runner@v2

@@ -5,6 +5,7 @@ import re
 import socket
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,9 +25,10 @@ _BOOT_S = 180
 _PUSH_S = 300
 # The adb server says these before it passes a command on.
 _NEVER_SENT = re.compile(r"device (offline|unauthorized|still \w+|'.*' not found)|connect to adb server")
-# `am`, `pm` and `input` often exit with 0 after printing one of these.
+# `am`, `pm`, `cmd` and `input` often exit with 0 after printing one of these.
 _COMPLAINT = re.compile(
-    r"^(Error\b|Failed\b|Failure\b|Exception\b|Security exception|Unknown command|java\.[\w.]+(Exception|Error)).*",
+    r"^(Error\b|Failed\b|Failure\b|Exception\b|Security exception|Unknown command|No shell command implementation"
+    r"|java\.[\w.]+(Exception|Error)).*",
     re.MULTILINE,
 )
 
@@ -59,6 +61,13 @@ class Adb:
         self.device = client.device(serial)
         self._client = client
         self._lost = False
+
+    @cached_property
+    def api_level(self) -> int:
+        said = self.do("read the Android version", ["getprop", "ro.build.version.sdk"])
+        if not said.isdecimal():
+            raise EnvironmentFault(f"{self.serial} does not tell its Android version: {said}")
+        return int(said)
 
     def run(self, command: str | Sequence[str | int], *, once: str = "", seconds: float = 0) -> Reply:
         """Each item of a sequence reaches the program as one argument. A text goes to the shell as it is."""

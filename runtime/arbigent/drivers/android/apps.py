@@ -24,17 +24,25 @@ def require_installed(adb: Adb, package: str) -> None:
         )
 
 
-def launch(adb: Adb, action: LaunchApp) -> None:
+def launch(adb: Adb, action: LaunchApp) -> set[str]:
+    """Returns the packages of which one has yet to come to the screen; none if Android saw the launch through."""
     require_installed(adb, action.app)
     category, activity = _entry_point(adb, action.app)
     said = _start(adb, f"launch {action.app}", [*_MAIN, "-c", category, "-n", activity, *_extras(action)])
     if action.arguments and "Warning: Activity not started" in said:
         adb.log("warn", f"{action.app} was already running, so it may not have got its launch arguments")
+    return {action.app, *_named_packages(said)} if _is_unconfirmed(said) else set()
 
 
-def open_link(adb: Adb, action: OpenLink) -> None:
+def open_link(adb: Adb, action: OpenLink) -> set[str]:
+    """Returns what `launch` does."""
     package = [_BROWSER] if action.in_browser and "package:" in adb.run(["pm", "path", _BROWSER]).text else []
-    _start(adb, f"open {action.link}", ["-a", "android.intent.action.VIEW", "-d", action.link, *package])
+    said = _start(adb, f"open {action.link}", ["-a", "android.intent.action.VIEW", "-d", action.link, *package])
+    if not _is_unconfirmed(said):
+        return set()
+    if awaited := _named_packages(said):
+        return awaited
+    raise ActionRefused(f"cannot open {action.link}: {said}")
 
 
 def stop(adb: Adb, action: StopApp) -> None:
@@ -51,10 +59,18 @@ def clear(adb: Adb, package: str) -> None:
 
 def _start(adb: Adb, what: str, intent: list[str]) -> str:
     said = adb.do(what, ["am", "start", "-W", *intent], once="a launch", seconds=_LAUNCH_S)
-    # "timeout" is a launch whose first frame is late, as on a cold emulator. What follows waits for the screen.
     if not re.search(r"^Status: (ok|timeout)", said, re.MULTILINE):
         raise ActionRefused(f"cannot {what}: {said or 'the device gave no answer'}")
     return said
+
+
+def _is_unconfirmed(said: str) -> bool:
+    """A timeout is a slow start or a hung one. "Not started because" is a launch that Android put off or dropped."""
+    return bool(re.search(r"^(Status: timeout|Warning: Activity not started because)", said, re.MULTILINE))
+
+
+def _named_packages(said: str) -> set[str]:
+    return set(re.findall(r"^Activity: ([\w.]+)/", said, re.MULTILINE))
 
 
 def _entry_point(adb: Adb, package: str) -> tuple[str, str]:

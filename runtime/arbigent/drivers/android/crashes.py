@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from arbigent.core.errors import AppCrashed
+from arbigent.core.errors import AppCrashed, EnvironmentFault
 from arbigent.core.raw_tree import RawTree
 from arbigent.drivers.android.adb import Adb
+from arbigent.drivers.recovery import TRIES
 
 _LINE = re.compile(r"\s*(?P<time>\d+\.\d+)\s+(?P<pid>\d+)\s+\d+ [A-Z] (?P<tag>[^:]+?)\s*: ?(?P<text>.*)")
 _PROCESS = re.compile(r"^Process: ([\w.]+)|>>> ([\w.]+)\S* <<<", re.MULTILINE)
@@ -33,7 +34,6 @@ class CrashWatch:
         self._reported: set[tuple[str, str]] = set()
         self._unraised: list[_Crash] = []
         self._since = ""
-        self._told_of_blindness = False
         self.seen_any = False
 
     def start(self) -> None:
@@ -67,20 +67,27 @@ class CrashWatch:
                     self._unraised.append(crash)
                     self.seen_any = True
 
+    def has_unraised(self) -> bool:
+        self.collect()
+        return bool(self._unraised)
+
     def check(self) -> None:
         """Raise `AppCrashed`, once for each crash."""
-        self.collect()
-        if self._unraised:
+        if self.has_unraised():
             crash = self._unraised.pop(0)
             raise AppCrashed(f"{crash.package} {crash.verb}", found=crash.excerpt)
 
     def _logged(self) -> Iterator[_Crash]:
         command = ["logcat", "-d", "-b", "crash", "-b", "events", "-v", "epoch", "-T", self._since, *_FILTERS]
-        reply = self._adb.run(command)
-        if reply.code and not self._told_of_blindness:
-            self._told_of_blindness = True
-            self._adb.log("warn", f"crashes on {self._adb.serial} may go unseen: logcat failed: {reply.complaint}")
-        return _crashes_in(reply.text)
+        # logcat gives up with "unexpected EOF" when the log grows faster than it reads.
+        for _ in range(TRIES):
+            reply = self._adb.run(command)
+            if not reply.code:
+                return _crashes_in(reply.text)
+        raise EnvironmentFault(
+            f"the log of {self._adb.serial} cannot be read, so a crash would go unseen: {reply.complaint}",
+            hint='turn logging on: in the developer options, "Logger buffer sizes" must not be off',
+        )
 
 
 def _crashes_in(log: str) -> Iterator[_Crash]:

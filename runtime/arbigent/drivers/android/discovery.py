@@ -17,6 +17,12 @@ CUT_SHORT = (EOFError, AssertionError, struct.error)
 ADB_ERRORS = (adbutils.AdbError, OSError, subprocess.SubprocessError, *CUT_SHORT)
 
 _SERVER_TIMEOUT_S = 10
+_SERVER_START_S = 20
+_ADB_VARIABLE = re.compile(
+    r"PATH|HOME|USER|TMPDIR|TE?MP|SYSTEMROOT|USERPROFILE|LD_LIBRARY_PATH"
+    r"|ANDROID_(HOME|SDK_ROOT|(SDK|USER)_HOME|ADB_SERVER_(PORT|ADDRESS))"
+    r"|ADB_(VENDOR_KEYS|SERVER_SOCKET|LIBUSB|TRACE|USB|EMU|MDNS\w*|LOCAL_TRANSPORT_MAX_PORT)"
+)
 _NETWORK_ADDRESS = re.compile(r".+:\d+")
 _REMEDIES = {
     "unauthorized": 'unlock the device and accept "Allow USB debugging"',
@@ -25,9 +31,26 @@ _REMEDIES = {
 }
 
 
+class _Client(adbutils.AdbClient):  # type: ignore[misc]
+    def make_connection(self, timeout: float | None = None) -> adbutils.AdbConnection:
+        connection = _Connection(self.host, self.port)
+        connection.conn.settimeout(timeout or _SERVER_TIMEOUT_S)
+        return connection
+
+
+class _Connection(adbutils.AdbConnection):  # type: ignore[misc]
+    def _safe_connect(self) -> object:
+        """The library would start the adb server, which outlives the run, with the run's secrets in its environment."""
+        with suppress(adbutils.AdbError):
+            return self._create_socket()
+        env = {name: value for name, value in os.environ.items() if _ADB_VARIABLE.fullmatch(name)}
+        subprocess.run([adbutils.adb_path(), "start-server"], env=env, timeout=_SERVER_START_S)
+        return self._create_socket()
+
+
 def adb_client() -> adbutils.AdbClient:
     try:
-        return adbutils.AdbClient(socket_timeout=_SERVER_TIMEOUT_S)
+        return _Client()
     except ValueError as error:
         raise FatalFault("ANDROID_ADB_SERVER_PORT is not a port number") from error
 

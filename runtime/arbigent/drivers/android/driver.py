@@ -25,10 +25,13 @@ from arbigent.drivers.android.keyboard import Keyboard
 from arbigent.drivers.android.permissions import set_permissions
 from arbigent.drivers.android.system import System
 from arbigent.drivers.options import DriverRequest
+from arbigent.drivers.recovery import comes_true
 from arbigent.drivers.touch import TouchDriver
 
 _CLEAN_UP_S = 10
 _DRAG_MS = 1000
+_LATE_LAUNCH_S = 60
+_PERMISSION_PROMPTS = (".permissioncontroller", ".packageinstaller")
 _WAKE_UP = 224
 _WEB_VIEW = "android.webkit.WebView"
 _WEB_VIEW_S = 3
@@ -189,9 +192,9 @@ class AndroidDriver(TouchDriver):
         match action:
             case actions.LaunchApp(app):
                 self._crashes.watch(app)
-                apps.launch(self._adb, action)
+                self._await_launch(apps.launch(self._adb, action))
             case actions.OpenLink():
-                apps.open_link(self._adb, action)
+                self._await_launch(apps.open_link(self._adb, action))
             case actions.StopApp():
                 apps.stop(self._adb, action)
             case actions.ClearState(app):
@@ -210,6 +213,18 @@ class AndroidDriver(TouchDriver):
                 self._adb.log("debug", "Android has no keychain to clear")
             case _:
                 raise ActionRefused(f"Android cannot do {type(action).__name__}")
+
+    def _await_launch(self, packages: set[str]) -> None:
+        def has_ended() -> bool:
+            shown = {window.attributes.get("package", "") for window in self._look().root.children}
+            asks = any(package.endswith(_PERMISSION_PROMPTS) for package in shown)
+            # The next read tells of a crash.
+            return bool(shown & packages) or asks or self._crashes.has_unraised()
+
+        for package in packages:
+            self._crashes.watch(package)
+        if packages and not comes_true(has_ended, self._adb.clock, _LATE_LAUNCH_S):
+            raise ActionRefused(f"{' or '.join(sorted(packages))} did not come to the screen within {_LATE_LAUNCH_S} s")
 
     def _tap(self, tap: actions.Tap) -> None:
         point = self._on_screen(tap.target.point)

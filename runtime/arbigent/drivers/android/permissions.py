@@ -26,6 +26,10 @@ _APP_OPS = frozenset(
     _PREFIX + name
     for name in ("MANAGE_EXTERNAL_STORAGE", "SYSTEM_ALERT_WINDOW", "WRITE_SETTINGS", "REQUEST_INSTALL_PACKAGES")
 )
+# The API level and release before which every app has these.
+_DENIABLE_FROM = {"notifications": (33, "13"), "bluetooth": (31, "12")}
+# An app also asks for permissions that only later releases have. It needs none of those here.
+_UNKNOWN = re.compile(r"Unknown (permission:? android\.|operation string)")
 _MODES = {"allow": "allow", "deny": "deny", "unset": "default"}
 _REQUESTED = re.compile(r"^( +)requested permissions:\n((?:\1 +\S.*\n?)*)", re.MULTILINE)
 
@@ -46,6 +50,8 @@ def set_permissions(adb: Adb, action: SetPermissions) -> None:
         named |= {member: wish for member in members if member in requested}
         if name != "all" and wish == "allow" and not set(members) & set(requested):
             adb.log("warn", f'{app} does not ask for the permission "{name}" on Android, so it was not granted')
+        if wish == "deny" and name in _DENIABLE_FROM and adb.api_level < _DENIABLE_FROM[name][0]:
+            adb.log("warn", f'"{name}" cannot be denied before Android {_DENIABLE_FROM[name][1]}, so {app} has it')
     general = dict.fromkeys(requested, action.permissions["all"]) if "all" in action.permissions else {}
 
     # Only what has to change is touched, because revoking ends the app.
@@ -55,6 +61,8 @@ def set_permissions(adb: Adb, action: SetPermissions) -> None:
         elif (wanted == "allow") != (permission in granted):
             reply = adb.run(["pm", "grant" if wanted == "allow" else "revoke", app, permission])
         else:
+            continue
+        if _UNKNOWN.search(reply.text):
             continue
         # `all` means all that can be changed. A device that lets none be changed names the right that adb lacks.
         if reply.complaint and (permission in named or "_RUNTIME_PERMISSIONS" in reply.complaint):

@@ -6,6 +6,7 @@ from urllib.parse import quote
 from arbigent.core.actions import AddMedia, SetLocation, SetOrientation, SetSwitch
 from arbigent.core.errors import ActionRefused
 from arbigent.drivers.android.adb import Adb
+from arbigent.drivers.recovery import comes_true
 
 _ROTATIONS = {"portrait": 0, "landscape_left": 1, "upside_down": 2, "landscape_right": 3}
 # The command, and its words for on and off.
@@ -13,6 +14,8 @@ _SWITCHES = {
     "airplane_mode": (("cmd", "connectivity", "airplane-mode"), "enable", "disable"),
     "dark_mode": (("cmd", "uimode", "night"), "yes", "no"),
 }
+_NEEDS = {"airplane_mode": ", which needs Android 9 or later"}
+_SWITCH_S = 2
 _PROVIDERS = ("gps", "network", "fused")
 _LOCATION = ("cmd", "location", "providers")
 _MEDIA_FOLDERS = {"image": "Pictures", "video": "Movies", "audio": "Music"}
@@ -37,11 +40,13 @@ class System:
 
     def set_switch(self, action: SetSwitch) -> None:
         command, on, off = _SWITCHES[action.name]
-        self._adb.do(f"set {action.name}", [*command, on if action.on else off])
+        self._adb.do(f"set {action.name}{_NEEDS.get(action.name, '')}", [*command, on if action.on else off])
+        if not comes_true(lambda: self.switch_is_on(action.name) == action.on, self._adb.clock, _SWITCH_S):
+            raise ActionRefused(f"{action.name} stays {'off' if action.on else 'on'} on {self._adb.serial}")
 
     def switch_is_on(self, name: str) -> bool:
         command, on, _ = _SWITCHES[name]
-        return on in self._adb.do(f"read {name}", command)
+        return on in self._adb.do(f"read {name}{_NEEDS.get(name, '')}", command)
 
     def set_location(self, action: SetLocation) -> None:
         what = "set the location, which needs Android 12 or later"

@@ -100,6 +100,9 @@ def _starter(request: DriverRequest, url: str, udid: str) -> Starter | None:
     port = str(_port(url))
     # xcodebuild passes on what starts with TEST_RUNNER_.
     env = {"UDID": udid, "USE_PORT": port, "TEST_RUNNER_USE_PORT": port}
+    # Unless told, WebDriverAgent lets anyone on the network drive the device. usbmux connects through loopback.
+    if url.startswith("http+usbmux:") or urlsplit(url).hostname in ("127.0.0.1", "localhost"):
+        env["USE_IP"] = env["TEST_RUNNER_USE_IP"] = "127.0.0.1"
     env["DEVELOPMENT_TEAM"] = request.options.ios_xctest_apple_team_id or ""
     known = {name: value for name, value in env.items() if value}
     return Starter(server.command, request.project_folder, server.timeout_ms / 1000, known)

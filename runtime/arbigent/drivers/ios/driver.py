@@ -13,6 +13,7 @@ from arbigent.core.geometry import Point, Rect
 from arbigent.core.raw_tree import RawNode, RawTree
 from arbigent.drivers.ios.apps import Apps
 from arbigent.drivers.ios.connection import Connection, connect
+from arbigent.drivers.ios.hierarchy import FIELDS
 from arbigent.drivers.options import DriverRequest
 from arbigent.drivers.recovery import comes_true
 from arbigent.drivers.touch import TouchDriver
@@ -21,7 +22,6 @@ _CLEAN_UP_S = 10
 _EMPTY_S = 3
 _KEYBOARD_S = 1.5
 _MAESTRO_RUNNER = "dev.mobile.maestro-driver-iosUITests.xctrunner"
-_FIELDS = ("TextField", "SecureTextField", "SearchField", "TextView", "TextArea")
 _PLAIN_TEXT = re.compile(r"[ -~\n]*")
 _CLEAR_BUTTON_WIDTH = 44
 _SWITCH_WIDTH = 52
@@ -87,7 +87,10 @@ class IosDriver(TouchDriver):
         if name != "dark_mode":
             return super().switch_is_on(name)
         what = "read the appearance"
-        return self._apps.simulator(what).do(what, "ui", "appearance") == "dark"
+        appearance = self._apps.simulator(what).do(what, "ui", "appearance")
+        if appearance not in ("dark", "light"):
+            raise ActionRefused(f"cannot {what}: simctl says that it is {appearance or 'unknown'}")
+        return appearance == "dark"
 
     def begin_attempt(self, *, trace: bool = False) -> None:
         self._last_tree = None
@@ -118,7 +121,7 @@ class IosDriver(TouchDriver):
             self._last_tree = None
             if simulator := self._connection.simulator:
                 # Maestro's runner outlives a CLI that was killed.
-                with self._clock.cleaning_up(_CLEAN_UP_S), suppress(EnvironmentFault):
+                with self._clock.cleaning_up(_CLEAN_UP_S), suppress(EnvironmentFault, ActionRefused):
                     simulator.terminate(_MAESTRO_RUNNER)
 
     def close(self) -> None:
@@ -188,12 +191,14 @@ class IosDriver(TouchDriver):
         if self._backend.types_only_ascii and not _PLAIN_TEXT.fullmatch(action.text):
             raise EnvironmentFault("idb can type only ASCII text", hint="pass --ios-backend wda")
         field = action.target.node if action.target else None
-        if action.target and not (field and _has_focus(field)):
+        # Only a tap moves the caret behind what a field already holds.
+        is_ready = field and _has_focus(field) and (self._backend.is_tv or action.clear or _is_empty(field))
+        if action.target and not is_ready:
             self._backend.tap(self._touchable(_end_of(field) if field else action.target.point), 1, 0)
         elif self._backend.is_tv:
             self._open_focused_field()
         if action.clear:
-            fields = [field] if field else [node for node in self._look().root.walk() if node.tag in _FIELDS]
+            fields = [field] if field else [node for node in self._look().root.walk() if node.tag in FIELDS]
             self._backend.clear_field(max((len(one.attributes.get("value", "")) for one in fields), default=0))
         if action.text:
             self._backend.type(action.text)
@@ -201,7 +206,7 @@ class IosDriver(TouchDriver):
     def _open_focused_field(self) -> None:
         """On tvOS a field takes text only once it has been selected, which brings up the keyboard."""
         tree = self._look()
-        if self._keyboard(tree) is None and any(node.tag in _FIELDS and _has_focus(node) for node in _shown(tree.root)):
+        if self._keyboard(tree) is None and any(node.tag in FIELDS and _has_focus(node) for node in _shown(tree.root)):
             self._press(Key.CENTER)
             comes_true(lambda: self._keyboard(self._look()) is not None, self._clock, _KEYBOARD_S)
 
@@ -250,6 +255,10 @@ def _has_focus(node: RawNode) -> bool:
     return node.attributes.get("focused") == "true"
 
 
+def _is_empty(field: RawNode) -> bool:
+    return field.attributes.get("value", "") in ("", field.attributes.get("placeholder"))
+
+
 def _is_called(node: RawNode, *names: str) -> bool:
     return node.attributes.get("identifier") in names or node.attributes.get("label") in names
 
@@ -266,6 +275,6 @@ def _aim(target: actions.Target) -> Point:
 def _end_of(field: RawNode) -> Point:
     """The caret goes where the tap is, so aim behind the text but before the button that clears it."""
     centre = field.bounds.centre
-    if field.attributes.get("value", "") in ("", field.attributes.get("placeholder")):
+    if _is_empty(field):
         return centre
     return Point(max(centre.x, field.bounds.right - _CLEAR_BUTTON_WIDTH), centre.y)

@@ -10,6 +10,7 @@ from arbigent.core.geometry import Rect
 from arbigent.core.raw_tree import RawNode, RawTree
 from arbigent.drivers.marks import mark, mark_covered
 
+FIELDS = ("TextField", "SecureTextField", "SearchField", "TextView", "TextArea")
 # Our name for an attribute, and its names in the sources.
 _TEXTS = {
     "label": ("label", "AXLabel"),
@@ -72,17 +73,25 @@ def _node(source: Mapping[str, Any], frame: Mapping[str, Any], children: list[Ra
         for name in names
         if (value := source.get(name)) not in (None, "")
     }
+    tag = (source.get("type") or "Other").removeprefix("XCUIElementType").removeprefix("UIA")
     if "Selected" in (source.get("traits") or ""):
         attributes["selected"] = "true"
+    # WebDriverAgent gives a selected button the value "1". Before it sent traits, that was the only sign.
+    may_be_selected = attributes.get("selected", "false" if "traits" in source else "true") == "true"
+    if tag == "Button" and attributes.get("value") == "1" and may_be_selected:
+        attributes["selected"] = "true"
+        del attributes["value"]
     # `name` is the identifier where there is one, and else the label.
     name = source.get("name") if source.get("name") != attributes.get("label") else None
     if identifier := source.get("rawIdentifier") or source.get("AXUniqueId") or name:
         attributes["identifier"] = str(identifier)
     if bundle_id := source.get("bundleId"):
         attributes["bundleId"] = bundle_id
-    tag = (source.get("type") or "Other").removeprefix("XCUIElementType").removeprefix("UIA")
-    bounds = Rect(*(_points(frame.get(side)) for side in ("x", "y", "width", "height")))
-    return RawNode(_SUBROLES.get(source.get("subrole") or "", tag), attributes, bounds, children)
+    return RawNode(_SUBROLES.get(source.get("subrole") or "", tag), attributes, bounds_of(frame), children)
+
+
+def bounds_of(frame: Mapping[str, Any]) -> Rect:
+    return Rect(*(_points(frame.get(side)) for side in ("x", "y", "width", "height")))
 
 
 def _points(number: Any) -> int:

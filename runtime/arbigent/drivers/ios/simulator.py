@@ -1,5 +1,6 @@
 """What only `simctl` can do, and so only a simulator."""
 
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -22,6 +23,8 @@ _SERVICES = {
     "reminders": "reminders",
     "siri": "siri",
 }
+# That is an error to simctl, and none to us. Code 3 is "No such process".
+_NOT_RUNNING = re.compile(r"found nothing to terminate|NSPOSIXErrorDomain, code=3\b")
 _VERBS = {"allow": "grant", "deny": "revoke", "unset": "reset"}
 
 
@@ -44,8 +47,11 @@ class Simulator:
         return Path(self.do(f"find the app {app}, which may not be installed", "get_app_container", app))
 
     def terminate(self, app: str) -> None:
-        """It is an error to simctl if the app is not running, and none to us."""
-        run_tool(["xcrun", "simctl", "terminate", self.udid, app], self._clock)
+        try:
+            self.do(f"stop {app}", "terminate", app)
+        except ActionRefused as refusal:
+            if not _NOT_RUNNING.search(refusal.message):
+                raise
 
     def clear_data(self, app: str) -> None:
         """By installing the app afresh from a copy of itself."""

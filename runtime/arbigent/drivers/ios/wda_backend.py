@@ -5,15 +5,20 @@ import binascii
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import regex
+
 from arbigent.core.actions import Key, SetOrientation, Swipe
 from arbigent.core.errors import ActionRefused, EnvironmentFault, TargetMoved
 from arbigent.core.geometry import Point
 from arbigent.core.raw_tree import RawTree
 from arbigent.drivers.ios.backend import HOLD_BEFORE_DRAG_S, REMOTE_BUTTONS
-from arbigent.drivers.ios.hierarchy import parse_hierarchy
+from arbigent.drivers.ios.hierarchy import FIELDS, bounds_of, parse_hierarchy
 from arbigent.drivers.ios.wda_link import WdaError, WdaLink
+from arbigent.drivers.recovery import comes_true
 
 _KEYBOARD_S = 2
+_AFTER_FIRST_KEY_S = 0.5
+_CLEAN_UP_S = 10
 _NOT_RUNNING = 1
 _TYPED_KEYS = {Key.ENTER: "\n", Key.BACKSPACE: "\b", Key.DELETE: "\x7f", Key.TAB: "\t", Key.SPACE: " "}
 _PHONE_BUTTONS = {Key.HOME: "home", Key.VOLUME_UP: "volumeUp", Key.VOLUME_DOWN: "volumeDown"}
@@ -34,8 +39,12 @@ class WdaBackend:
         self.is_tv = link.status.get("os", {}).get("name") == "tvOS"
 
     def read(self) -> RawTree:
-        # Only the JSON form tells an identifier from a label.
-        return parse_hierarchy(self._link.get("~/source?format=json"))
+        tree = self._source()
+        if not _has_alert(tree) and self._find("~/alert/text", "no such alert") is not None:
+            tree = self._system_alert() or tree
+        if not self.is_tv:
+            self._mark_keyboard_focus(tree)
+        return tree
 
     def screenshot(self) -> bytes:
         try:
@@ -70,29 +79,26 @@ class WdaBackend:
         self._do("drag", "~/wda/dragfromtoforduration", way, once="a drag")
 
     def type(self, text: str) -> None:
-        deadline = self._link.clock.deadline(_KEYBOARD_S)
-        while True:
-            try:
-                self._do("type", "~/wda/keys", {"value": list(text)}, once="typing")
-                return
-            except ActionRefused as refusal:
-                # It refuses before it types anything, so asking again while the keyboard slides in is safe.
-                if "keyboard must be present" not in refusal.message:
-                    raise
-                if deadline.passed:
-                    raise ActionRefused("cannot type: no field has the focus", hint="tap a field first") from refusal
-            self._link.clock.sleep(0.2)
+        if not text:
+            return
+        self._await_keyboard()
+        # iOS drops keys while the keyboard reacts to the first, as by showing suggestions.
+        first, *rest = regex.findall(r"\X", text)
+        if rest and first != "\b":
+            self._do("type", "~/wda/keys", {"value": [first], "frequency": 1}, once="typing")
+            self._link.clock.sleep(_AFTER_FIRST_KEY_S)
+            text = "".join(rest)
+        self._do("type", "~/wda/keys", {"value": [text]}, once="typing")
 
     def erase(self, count: int) -> None:
         self.type("\b" * count)
 
     def clear_field(self, longest: int) -> None:
-        try:
-            field = self._link.get("~/element/active")["ELEMENT"]
-        except WdaError:
-            self.erase(longest)
-        else:
+        self._await_keyboard()
+        if field := self._active_element():
             self._do("clear the field", f"~/element/{field}/clear", {})
+        else:
+            self.erase(longest)
 
     def turn_wheel(self, number: int, label: str) -> None:
         wheels = self._link.post("~/elements", {"using": "class name", "value": "XCUIElementTypePickerWheel"})
@@ -134,6 +140,53 @@ class WdaBackend:
     def release(self) -> None:
         self._link.release()
 
+    def _source(self) -> RawTree:
+        # Only the JSON form tells an identifier from a label.
+        return parse_hierarchy(self._link.get("~/source?format=json"))
+
+    def _system_alert(self) -> RawTree | None:
+        """The source is one app's, and the system's alert may be in another's. WebDriverAgent's own setting for that,
+        `respectSystemAlerts`, works only in a session that is tied to an app."""
+        system = "com.apple.PineBoard" if self.is_tv else "com.apple.springboard"
+        self._link.post("~/appium/settings", {"settings": {"defaultActiveApplication": system}})
+        try:
+            tree = self._source()
+        finally:
+            with self._link.clock.cleaning_up(_CLEAN_UP_S):
+                self._link.post("~/appium/settings", {"settings": {"defaultActiveApplication": "auto"}})
+        return tree if _has_alert(tree) else None
+
+    def _mark_keyboard_focus(self, tree: RawTree) -> None:
+        """The source's `isFocused` is the focus of a remote control, and is false on a field that is in use."""
+        fields = [node for node in tree.root.walk() if node.tag in FIELDS]
+        active = self._active_element() if fields else None
+        frame = self._find(f"~/element/{active}/rect", "stale element reference") if active else None
+        for field in fields:
+            is_active = frame is not None and bounds_of(frame) == field.bounds
+            field.attributes = {**field.attributes, "focused": str(is_active).lower()}
+
+    def _await_keyboard(self) -> None:
+        """WebDriverAgent types at once, and reports success even when nothing took the keys."""
+        query = {"using": "class name", "value": "XCUIElementTypeKeyboard"}
+        if comes_true(lambda: bool(self._link.post("~/elements", query)), self._link.clock, _KEYBOARD_S):
+            return
+        # With a hardware keyboard none is shown. On a TV the active element is whatever the remote is on.
+        if self.is_tv or not self._active_element():
+            raise ActionRefused("cannot type: no field has the focus", hint="tap a field first")
+
+    def _active_element(self) -> str | None:
+        found = self._find("~/element/active", "no such element")
+        return found["ELEMENT"] if found else None
+
+    def _find(self, path: str, absent: str) -> Any:
+        """None if WebDriverAgent answers with the error `absent`."""
+        try:
+            return self._link.get(path)
+        except WdaError as error:
+            if error.kind != absent:
+                raise
+            return None
+
     def _tap(self, place: Mapping[str, int]) -> None:
         try:
             self._link.post("~/wda/tap", place, once="a tap")
@@ -148,3 +201,7 @@ class WdaBackend:
             self._link.post(path, body, once=once)
         except WdaError as error:
             raise ActionRefused(f"cannot {what}: {error.detail}") from error
+
+
+def _has_alert(tree: RawTree) -> bool:
+    return any(node.tag in ("Alert", "Sheet") for node in tree.root.walk())

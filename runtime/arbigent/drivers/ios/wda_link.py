@@ -22,7 +22,7 @@ _STATUS_S = 5
 _RETURN_S = 15
 _URL = re.compile(r"https?://[^/\s]+(/\S*)?|http\+usbmux://[\w-]+:\d+/?")
 # 60 is about the deepest that XCTest can return; the usual 50 cuts the leaves off React Native screens.
-_SETTINGS = {"respectSystemAlerts": True, "snapshotMaxDepth": 60}
+_SETTINGS = {"snapshotMaxDepth": 60}
 _HOW_TO_START = (
     "start it (`xcodebuild test -project WebDriverAgent.xcodeproj -scheme WebDriverAgentRunner -destination id=UDID`), "
     "give that command as settings.ios.server.command, or say where it is with --wda-url"

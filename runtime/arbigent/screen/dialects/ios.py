@@ -66,8 +66,7 @@ def describe(node: RawNode, parent: RawNode | None) -> Facts | None:
         scrollable=node.tag in _SCROLLERS,
         enabled=get("enabled") != "false",
         focused=get("focused") == "true",
-        # A button, such as a tab or a segment, tells that it is selected by its value.
-        selected=get("selected") == "true" or (node.tag == "Button" and value == "1"),
+        selected=get("selected") == "true",
         covered="true" in (get(":covered"), get(":obscured")),
         obscured=get(":obscured") == "true",
     )
