@@ -25,7 +25,7 @@ class TouchDriver(Driver):
         """Read the screen without looking for a crash, and keep it as `_last_tree`."""
 
     @abstractmethod
-    def _keyboard(self, tree: RawTree) -> Rect | None: ...
+    def keyboard_area(self, tree: RawTree) -> Rect | None: ...
 
     def _known_tree(self) -> RawTree:
         return self._last_tree or self._look()
@@ -51,7 +51,7 @@ class TouchDriver(Driver):
         node = scroll.target.node if scroll.target else None
         whole = node.bounds.intersection(screen) if node else screen
         margin_x, margin_y = int(screen.width * _EDGE_SHARE), int(screen.height * _EDGE_SHARE)
-        keyboard = self._keyboard(tree)
+        keyboard = self.keyboard_area(tree)
         floor = min(screen.bottom - margin_y, keyboard.top) if keyboard else screen.bottom - margin_y
         area = whole.intersection(Rect(margin_x, margin_y, screen.width - 2 * margin_x, floor - margin_y))
         # A strip that lies along an edge, such as a tab bar, has no part outside the margin.

@@ -20,9 +20,11 @@ def test_a_line_break_is_the_enter_key_whether_the_rest_is_typed_or_pasted(phone
 
 
 def test_pasted_text_leaves_the_clipboard_unless_the_app_has_copied_since(phone, driver):
-    type_into(driver, 'id "pin"', "sécret")
+    phone.clipboard = "the user's own"
+    type_into(driver, 'id "pin"', "séc")
+    type_into(driver, 'id "pin"', "rét")
     driver.end_attempt()
-    assert (phone.app.fields["pin"], phone.clipboard) == ("sécret", "")
+    assert (phone.app.fields["pin"], phone.clipboard) == ("sécrét", "the user's own")
     type_into(driver, 'id "pin"', "é")
     phone.clipboard = "the app's own"
     driver.end_attempt()

@@ -30,6 +30,7 @@ class AndroidDevice:
         self.booted, self.server_can_run, self.error_dialog = True, True, False
         self.slot = None
         """Who holds UiAutomation: "arbigent", "u2", "maestro" or any other name."""
+        self.awake, self.announces_toasts, self.toast_window = True, True, False
         self.help_toast = ""
         self.stalled_launch = ""
         """What `am start` says of an activity that does not come up."""
@@ -120,7 +121,8 @@ class AndroidDevice:
 
     def show_toast(self, text, package=None):
         """Only a server that is already running hears of it."""
-        if self.slot == "arbigent":
+        self.toast_window = package is None
+        if self.slot == "arbigent" and self.announces_toasts:
             self.toast = (text, package or self.front, self.time)
 
     def crash(self, package, *, native=False):

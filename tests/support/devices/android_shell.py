@@ -8,8 +8,9 @@ import re
 import shlex
 
 from arbigent.core.geometry import Point
-from tests.support.devices.android_screen import DENSITY, dump
+from tests.support.devices.android_screen import DENSITY, LAUNCHER, dump
 from tests.support.devices.apps import PLAYER, picture
+from tests.support.devices.settings_app import ANDROID_SETTINGS, BUILD, DEVICE_NAME
 
 _TYPED = {62: " ", 66: "\n", 67: "\b", 112: "\x7f"}
 _REMOTE = {19: "up", 20: "down", 21: "left", 22: "right", 23: "select"}
@@ -39,7 +40,7 @@ class Shell:
         self.device = device
 
     def run(self, line):
-        if piped := re.fullmatch(r"(dumpsys \w+) \| grep -m 1 (\w+)", line):
+        if piped := re.fullmatch(r"(dumpsys [\w ]+) \| grep -m 1 (\w+)", line):
             found = [one for one in self.run(piped[1])[0].splitlines() if piped[2] in one]
             return "".join(found[:1]), int(not found)
         program, *arguments = words = shlex.split(line)
@@ -61,7 +62,13 @@ class Shell:
         return {"sys.boot_completed": "1\n" if self.device.booted else "\n", **self._properties()}[name]
 
     def _properties(self):
-        return {"ro.build.version.sdk": f"{self.device.api}\n"}
+        return {
+            "ro.build.version.sdk": f"{self.device.api}\n",
+            "ro.build.version.release": "15\n",
+            "ro.build.display.id": f"{BUILD}\n",
+            "ro.product.manufacturer": "Google\n",
+            "ro.product.model": f"{self.device.adbd.model}\n",
+        }
 
     def _date(self, form):
         return {"+%s": f"{int(self.device.time)}\n"}[form]
@@ -137,7 +144,9 @@ class Shell:
         device = self.device
         for code in codes:
             device.keys.append(code)
-            if code == 3:
+            if code in (223, 224):
+                device.awake = code == 224
+            elif code == 3:
                 device.front = None
             elif code == 4:
                 device.back()
@@ -170,6 +179,9 @@ class Shell:
             elif flag != "-W":
                 flags[flag] = words.pop(0)
         starting = f"Starting: Intent {{ act={flags['-a']} dat={flags.get('-d')} }}\n"
+        if flags["-a"].startswith("android.settings."):
+            device.show(ANDROID_SETTINGS).page = {"SETTINGS": "home", "DEVICE_INFO_SETTINGS": "about"}[flags["-a"][17:]]
+            return starting + "Status: ok\nComplete"
         if link := flags.get("-d"):
             package = next((name for name, app in device.apps.items() if link.startswith(app.scheme + ":")), None)
             if package is None:
@@ -190,6 +202,9 @@ class Shell:
 
     def _pm(self, verb, package, permission=None):
         device = self.device
+        if (verb, package) == ("list", "features"):
+            width, height = device.natural_size
+            return f"feature:android.{'software.leanback' if width > height else 'hardware.touchscreen'}\n"
         if verb == "list":
             return "".join(f"package:{name}\n" for name in device.apps)
         if package not in device.apps:
@@ -212,10 +227,25 @@ class Shell:
         *_, operation, mode = arguments
         self.device.settings[operation] = mode
 
-    def _settings(self, verb, table, name, value):
-        self.device.settings[name] = value
+    def _settings(self, verb, table, name, value=None):
+        settings = self.device.settings
+        if verb == "get":
+            return {"device_name": DEVICE_NAME, **settings}.get(name, "null")
+        if verb == "delete":
+            return f"Deleted {int(settings.pop(name, None) is not None)} rows"
+        settings[name] = {"put": value}[verb]
+        return None
 
     def _dumpsys(self, service, package=None):
+        device = self.device
+        if service == "power":
+            return f"  mWakefulness={'Awake' if device.awake else 'Asleep'}\n"
+        if service == "activity":
+            return (
+                f"  topResumedActivity=ActivityRecord{{5e1 u0 {device.front if device.app else LAUNCHER}/.Main t9}}\n"
+            )
+        if service == "window":
+            return "  Window #3 Window{8f2c1a u0 Toast}:\n" if device.toast_window else ""
         if service == "input_method":
             return (
                 f"  mCurMethodId=latin\n  mShowRequested=true mInputShown={str(self.device.keyboard_shown).lower()}\n"

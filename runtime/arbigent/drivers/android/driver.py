@@ -51,7 +51,7 @@ class AndroidDriver(TouchDriver):
 
     def __init__(self, adb: Adb, name: str) -> None:
         self.name = name
-        self._adb = adb
+        self.adb = adb
         self._automation = Automation(adb)
         self._keys = Keyboard(adb, self._automation)
         self._system = System(adb)
@@ -73,13 +73,13 @@ class AndroidDriver(TouchDriver):
     def screenshot(self, *, lossless: bool = True) -> bytes:
         if not lossless and self._automation.has_server() and (jpeg := self._automation.call("screenshot", 80)):
             return base64.b64decode(jpeg)
-        reply = self._adb.run(["screencap", "-p"])
+        reply = self.adb.run(["screencap", "-p"])
         # A device with several displays prints a warning before the picture.
         start = reply.stdout.find(_PNG_START)
         if start >= 0 and reply.stdout.endswith(_PNG_END):
             return reply.stdout[start:]
         if not reply.text:
-            self._adb.log("warn", "the app forbids screenshots of this screen (FLAG_SECURE), so its picture is black")
+            self.adb.log("warn", "the app forbids screenshots of this screen (FLAG_SECURE), so its picture is black")
             return _black(self._known_tree().viewport)
         raise EnvironmentFault(
             f"{self.name} gave no screenshot: {'it is cut short' if start >= 0 else reply.text[:200]}"
@@ -107,7 +107,7 @@ class AndroidDriver(TouchDriver):
                 self._swipe(self._within_screen(action))
             case actions.Drag(start, end):
                 way = (*self._on_screen(start.point), *self._on_screen(end.point))
-                self._adb.do("drag", ["input", "draganddrop", *way, _DRAG_MS], once="a drag")
+                self.adb.do("drag", ["input", "draganddrop", *way, _DRAG_MS], once="a drag")
             case actions.Hover() | actions.SelectOption():
                 raise ActionRefused("Android has no pointer to hover and no native list to choose from: tap instead")
             case actions.SelectText():
@@ -120,7 +120,7 @@ class AndroidDriver(TouchDriver):
         return self._system.switch_is_on(name)
 
     def begin_attempt(self, *, trace: bool = False) -> None:
-        self._adb.run(["input", "keyevent", _WAKE_UP])
+        self.adb.run(["input", "keyevent", _WAKE_UP])
         self._automation.forget_toast()
         crashed = self._crashes.seen_any
         self._crashes.start()
@@ -141,7 +141,7 @@ class AndroidDriver(TouchDriver):
 
     def reconnect(self) -> None:
         self._automation.stop()
-        self._adb.wait_until_usable()
+        self.adb.wait_until_usable()
 
     @contextmanager
     def lend(self) -> Iterator[Loan]:
@@ -151,27 +151,35 @@ class AndroidDriver(TouchDriver):
         self._automation.vacate()
         self._system.keep_rotation()
         try:
-            yield Loan(device_id=self._adb.serial)
+            yield Loan(device_id=self.adb.serial)
         finally:
             self._last_tree, self._checked_dump = None, ""
             # The server starts again at the next read. If the device is gone, that read says so, and what ended
             # the flow is not hidden by it here.
-            with self._adb.clock.cleaning_up(_CLEAN_UP_S), suppress(EnvironmentFault):
+            with self.adb.clock.cleaning_up(_CLEAN_UP_S), suppress(EnvironmentFault):
                 self._automation.evict_maestro()
                 self._crashes.watch_installed()
 
+    def restore(self) -> None:
+        """Put back the clipboard, the rotation and the location."""
+        self._keys.forget_pasted()
+        self._system.restore_location()
+        if self._system.has_rotated:
+            # First, because Android goes back to the rotation that UiAutomation's holder found when that leaves.
+            self._automation.vacate()
+            self._system.restore_rotation()
+
     def close(self) -> None:
-        clock = self._adb.clock
+        clock = self.adb.clock
         with (
             suppress(ArbigentError, Interrupted),
             clock.cleaning_up(_CLEAN_UP_S),
             clock.limit(_CLEAN_UP_S, "closing took too long"),
         ):
-            self._system.restore_location()
-            self._keys.forget_pasted()
+            self.restore()
         self._automation.stop()
 
-    def _keyboard(self, tree: RawTree) -> Rect | None:
+    def keyboard_area(self, tree: RawTree) -> Rect | None:
         return keyboard_area(tree.root)
 
     def _look(self) -> RawTree:
@@ -185,22 +193,22 @@ class AndroidDriver(TouchDriver):
         if not any(node.tag == _WEB_VIEW and node.bounds.area and not node.children for node in tree.root.walk()):
             self._web_view_due = None
             return False
-        self._web_view_due = self._web_view_due or self._adb.clock.deadline(_WEB_VIEW_S)
+        self._web_view_due = self._web_view_due or self.adb.clock.deadline(_WEB_VIEW_S)
         return not self._web_view_due.passed
 
     def _manage(self, action: Action) -> None:
         match action:
             case actions.LaunchApp(app):
                 self._crashes.watch(app)
-                self._await_launch(apps.launch(self._adb, action))
+                self._await_launch(apps.launch(self.adb, action))
             case actions.OpenLink():
-                self._await_launch(apps.open_link(self._adb, action))
+                self._await_launch(apps.open_link(self.adb, action))
             case actions.StopApp():
-                apps.stop(self._adb, action)
+                apps.stop(self.adb, action)
             case actions.ClearState(app):
-                apps.clear(self._adb, app)
+                apps.clear(self.adb, app)
             case actions.SetPermissions():
-                set_permissions(self._adb, action)
+                set_permissions(self.adb, action)
             case actions.SetOrientation():
                 self._system.rotate(action)
             case actions.SetSwitch():
@@ -210,7 +218,7 @@ class AndroidDriver(TouchDriver):
             case actions.AddMedia():
                 self._system.add_media(action)
             case actions.ClearKeychain():
-                self._adb.log("debug", "Android has no keychain to clear")
+                self.adb.log("debug", "Android has no keychain to clear")
             case _:
                 raise ActionRefused(f"Android cannot do {type(action).__name__}")
 
@@ -223,7 +231,7 @@ class AndroidDriver(TouchDriver):
 
         for package in packages:
             self._crashes.watch(package)
-        if packages and not comes_true(has_ended, self._adb.clock, _LATE_LAUNCH_S):
+        if packages and not comes_true(has_ended, self.adb.clock, _LATE_LAUNCH_S):
             raise ActionRefused(f"{' or '.join(sorted(packages))} did not come to the screen within {_LATE_LAUNCH_S} s")
 
     def _tap(self, tap: actions.Tap) -> None:
@@ -235,11 +243,11 @@ class AndroidDriver(TouchDriver):
                 # `input` can take longer to start than a double tap may last.
                 self._automation.call("click", *point, once="a tap")
             else:
-                self._adb.do("tap", ["input", "tap", *point], once="a tap")
+                self.adb.do("tap", ["input", "tap", *point], once="a tap")
 
     def _swipe(self, swipe: actions.Swipe) -> None:
         command: list[str | int] = ["input", "swipe", *swipe.start, *swipe.end, swipe.duration_ms]
-        self._adb.do("swipe", command, once="a gesture", seconds=COMMAND_S + swipe.duration_ms / 1000)
+        self.adb.do("swipe", command, once="a gesture", seconds=COMMAND_S + swipe.duration_ms / 1000)
 
     def _type(self, action: actions.TypeText) -> None:
         self._keys.require_typeable(action.text)

@@ -58,6 +58,7 @@ class Keyboard:
         self._adb = adb
         self._automation = automation
         self._pasted: str | None = None
+        self._clipboard_found = ""
 
     @property
     def has_pasted(self) -> bool:
@@ -111,9 +112,11 @@ class Keyboard:
         """What was pasted may be a secret. It cannot go at once, because the app reads the clipboard in its time."""
         pasted, self._pasted = self._pasted, None
         if pasted is not None and self._automation.has_server() and self._automation.call("getClipboard") == pasted:
-            self._automation.call("setClipboard", "")
+            self._automation.call("setClipboard", self._clipboard_found)
 
     def _paste(self, text: str) -> None:
+        if (held := self._automation.call("getClipboard")) != self._pasted or held is None:
+            self._clipboard_found = held or ""
         self._automation.call("setClipboard", text)
         self._pasted = text
         if self._automation.call("getClipboard") != text:

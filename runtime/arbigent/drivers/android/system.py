@@ -25,10 +25,19 @@ class System:
     def __init__(self, adb: Adb) -> None:
         self._adb = adb
         self._orientation: SetOrientation | None = None
+        self._rotation_found: dict[str, str] = {}
         self._mocks_location = False
 
+    @property
+    def has_rotated(self) -> bool:
+        return bool(self._rotation_found)
+
     def rotate(self, action: SetOrientation) -> None:
-        for name, value in (("accelerometer_rotation", 0), ("user_rotation", _ROTATIONS[action.orientation])):
+        wanted = {"accelerometer_rotation": 0, "user_rotation": _ROTATIONS[action.orientation]}
+        self._rotation_found = self._rotation_found or {
+            name: self._adb.do("read the rotation", ["settings", "get", "system", name]) for name in wanted
+        }
+        for name, value in wanted.items():
             self._adb.do("rotate the screen", ["settings", "put", "system", name, value])
         self._orientation = action
 
@@ -37,6 +46,12 @@ class System:
         if self._orientation:
             self.rotate(self._orientation)
             self._orientation = None
+
+    def restore_rotation(self) -> None:
+        found, self._rotation_found, self._orientation = self._rotation_found, {}, None
+        for name, value in found.items():
+            change = ["delete", "system", name] if value == "null" else ["put", "system", name, value]
+            self._adb.do("put the rotation back", ["settings", *change])
 
     def set_switch(self, action: SetSwitch) -> None:
         command, on, off = _SWITCHES[action.name]

@@ -1,6 +1,8 @@
 """From the flags and settings to a backend on one device."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import urlsplit
 
 from arbigent.core.errors import FatalFault
@@ -23,6 +25,8 @@ class Connection:
     udid: str
     """Empty when all that is known is WebDriverAgent's address."""
     simulator: Simulator | None
+    system: str
+    """What it runs and how it is reached, for a bug report."""
 
 
 def connect(request: DriverRequest) -> Connection:
@@ -40,7 +44,7 @@ def _through_idb(request: DriverRequest, chosen: Device | None, booted: list[Dev
         chosen = booted[0]
     simulator = Simulator(chosen.id, request.clock)
     backend = IdbBackend(simulator, request.clock, request.log, is_tv=chosen.is_tv)
-    return Connection(backend, f"{chosen.name} ({chosen.id})", chosen.id, simulator)
+    return Connection(backend, f"{chosen.name} ({chosen.id})", chosen.id, simulator, "a simulator, through idb")
 
 
 def _through_wda(request: DriverRequest, simulators: list[Device], booted: list[Device]) -> Connection:
@@ -62,7 +66,14 @@ def _through_wda(request: DriverRequest, simulators: list[Device], booted: list[
         raise
     udid = chosen.id if chosen else real
     simulator = Simulator(chosen.id, request.clock) if chosen else None
-    return Connection(WdaBackend(link), f"{about.get('name', 'iOS device')} ({udid or url})", udid, simulator)
+    name = f"{about.get('name', 'iOS device')} ({udid or url})"
+    return Connection(WdaBackend(link), name, udid, simulator, _system(link.status, about))
+
+
+def _system(status: Mapping[str, Any], about: Mapping[str, Any]) -> str:
+    system, version = status.get("os", {}), status.get("build", {}).get("version", "")
+    kind = "a simulator" if about.get("isSimulator") else "a real device"
+    return f"{system.get('name')} {system.get('version')} on {kind}, through WebDriverAgent {version}".strip()
 
 
 def _require_plugged_in(udid: str, request: DriverRequest, booted: list[Device]) -> None:

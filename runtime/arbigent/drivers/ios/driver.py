@@ -37,7 +37,7 @@ class IosDriver(TouchDriver):
 
     def __init__(self, connection: Connection, request: DriverRequest) -> None:
         self.name = connection.name
-        self._connection = connection
+        self.connection = connection
         self._backend = connection.backend
         self._apps = Apps(connection.backend, connection.simulator, request.log)
         self._clock = request.clock
@@ -108,7 +108,7 @@ class IosDriver(TouchDriver):
 
     @contextmanager
     def lend(self) -> Iterator[Loan]:
-        if not self._connection.udid:
+        if not self.connection.udid:
             raise FatalFault(
                 f"the Maestro CLI needs the UDID of {self.name}", hint="pass --device, or --maestro-engine builtin"
             )
@@ -116,10 +116,10 @@ class IosDriver(TouchDriver):
         # Two XCTest runners on one device break each other. Ours starts again at the next call.
         self._backend.release()
         try:
-            yield Loan(device_id=self._connection.udid)
+            yield Loan(device_id=self.connection.udid)
         finally:
             self._last_tree = None
-            if simulator := self._connection.simulator:
+            if simulator := self.connection.simulator:
                 # Maestro's runner outlives a CLI that was killed.
                 with self._clock.cleaning_up(_CLEAN_UP_S), suppress(EnvironmentFault, ActionRefused):
                     simulator.terminate(_MAESTRO_RUNNER)
@@ -127,7 +127,7 @@ class IosDriver(TouchDriver):
     def close(self) -> None:
         self._backend.release()
 
-    def _keyboard(self, tree: RawTree) -> Rect | None:
+    def keyboard_area(self, tree: RawTree) -> Rect | None:
         return next((node.bounds for node in _shown(tree.root) if node.tag == "Keyboard"), None)
 
     def _look(self) -> RawTree:
@@ -150,7 +150,7 @@ class IosDriver(TouchDriver):
                 self._apps.clear(app)
             case actions.SetPermissions():
                 self._apps.set_permissions(action)
-            case actions.OpenLink(link) if self._connection.simulator:
+            case actions.OpenLink(link) if self.connection.simulator:
                 self._simctl(f"open {link}", "openurl", link)
             case actions.OpenLink(link):
                 self._backend.open_link(link)
@@ -206,9 +206,11 @@ class IosDriver(TouchDriver):
     def _open_focused_field(self) -> None:
         """On tvOS a field takes text only once it has been selected, which brings up the keyboard."""
         tree = self._look()
-        if self._keyboard(tree) is None and any(node.tag in FIELDS and _has_focus(node) for node in _shown(tree.root)):
+        if self.keyboard_area(tree) is None and any(
+            node.tag in FIELDS and _has_focus(node) for node in _shown(tree.root)
+        ):
             self._press(Key.CENTER)
-            comes_true(lambda: self._keyboard(self._look()) is not None, self._clock, _KEYBOARD_S)
+            comes_true(lambda: self.keyboard_area(self._look()) is not None, self._clock, _KEYBOARD_S)
 
     def _wheel_at(self, point: Point) -> int:
         wheels = (node for node in self._known_tree().root.walk() if node.tag == "PickerWheel")
@@ -232,7 +234,7 @@ class IosDriver(TouchDriver):
     def _hide_keyboard(self) -> None:
         """iOS has no way of its own. Return is left alone, because it would submit the form."""
         tree = self._look()
-        if (keyboard := self._keyboard(tree)) is None:
+        if (keyboard := self.keyboard_area(tree)) is None:
             return
         holders = (node for node in _shown(tree.root) if node.tag in ("Keyboard", "Toolbar"))
         keys = (node for holder in holders for node in _shown(holder) if node.tag in ("Button", "Key"))
@@ -243,7 +245,7 @@ class IosDriver(TouchDriver):
         else:
             start = Point(tree.viewport.centre.x, keyboard.top // 2)
             self._swipe(actions.Swipe(start, Point(start.x, start.y - tree.viewport.height // 30), 50))
-        if not comes_true(lambda: self._keyboard(self._look()) is None, self._clock, _KEYBOARD_S):
+        if not comes_true(lambda: self.keyboard_area(self._look()) is None, self._clock, _KEYBOARD_S):
             raise ActionRefused("the keyboard does not close", hint="tap something outside the field instead")
 
 
