@@ -43,7 +43,7 @@ def test_prune_removes_only_routes_that_nothing_uses(recorded, cli, write):
     assert "1 file no longer in use" in cli("routes", "list").out
     assert "1 file would be removed" in cli("routes", "prune", "--dry-run").out
     assert gone.exists()
-    assert cli("routes", "prune").out == "android/removed/sign-in-0123abcd.yaml\n1 file removed.\n"
+    assert cli("routes", "prune").out.startswith("android/removed/sign-in-0123abcd.yaml\n1 file removed, and kept in")
     assert [file.exists() for file in (old, notes, elsewhere, gone.parent)] == [True, True, True, False]
 
 
@@ -51,3 +51,60 @@ def test_prune_touches_nothing_while_the_project_does_not_compile(recorded, cli)
     recorded.file.write_text("scenarios: [")
     cli("routes", "prune", code=2)
     assert recorded.route_files
+
+
+def test_prune_touches_nothing_while_the_project_has_a_warning(recorded, cli):
+    recorded.file.write_text("scenarios:\n  - id: main\n    goal: Change my name to #Ada\n")
+    assert "nothing is pruned while the project has 1 warning" in cli("routes", "prune", code=2).err
+    assert recorded.route_files
+
+
+def test_prune_does_not_go_by_a_plan_that_is_out_of_date(recorded, cli):
+    project = recorded.file.read_text()
+    recorded.steps({"goal": "Sign out"})
+    cli("compile", "--output", "old.json")
+    recorded.file.write_text(project)
+    cli("routes", "prune", "--plan", "old.json", code=2)
+    assert recorded.route_files
+
+
+def test_what_was_pruned_comes_back_but_never_over_a_newer_route(recorded, cli, write):
+    (route,) = recorded.route_files
+    content, other = route.read_bytes(), write("arbigent.routes/ios/gone/sign-in-0123abcd.yaml", "old")
+    recorded.steps({"goal": "Sign out"})
+    assert "2 files removed" in cli("routes", "prune").out
+    write(other, "new")
+    assert "1 file restored" in cli("routes", "restore").out
+    assert (route.read_bytes(), other.read_text()) == (content, "new")
+    cli("routes", "restore", code=2)
+
+
+def test_a_route_under_an_earlier_name_is_kept_until_it_has_a_successor(recorded, cli, write):
+    (route,) = recorded.route_files
+    earlier = route.rename(route.with_name(f"with-a-secret-{route.name[-13:]}"))
+    assert cli("routes", "prune").out == "0 files removed.\n"
+    write(route, earlier.read_bytes())
+    assert cli("routes", "prune").out.startswith(f"web/main/{earlier.name}\n1 file")
+
+
+@pytest.fixture
+def proposed(recorded):
+    assert recorded.run(Profile("Store"), renaming("Store"), reports=True).scenario.healed
+    return recorded
+
+
+def test_a_proposal_waits_through_other_runs_until_it_is_dismissed(proposed, cli):
+    route = proposed.route_files[0].read_bytes()
+    assert not proposed.run(Profile("Store"), reports=True, routes="frozen").result.passed
+    cli("run", "--tags", "absent", code=2)
+    assert 'button "Store"' in cli("routes", "diff").out
+    assert cli("routes", "dismiss", "main").out.startswith("dismissed  web/main/")
+    assert not (proposed.results / "routes").exists() and proposed.route_files[0].read_bytes() == route
+    cli("routes", "dismiss", code=2)
+
+
+def test_a_proposal_outlives_a_second_heal_and_goes_once_the_route_replays_as_it_is(proposed, cli):
+    assert proposed.run(Profile("Store"), renaming("Store"), reports=True).scenario.healed
+    assert 'button "Store"' in cli("routes", "diff").out
+    assert proposed.run(Profile("Save"), reports=True).step.method == "replayed"
+    assert not (proposed.results / "routes").exists()

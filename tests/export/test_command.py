@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arbigent.core import actions
+from arbigent.export.folder import LEDGER
 from arbigent.export.texts import Script, text
 from arbigent_dsl.maestro.expressions import interpolate
 from tests.export.exporting import export, run_flow, write_project
@@ -47,7 +48,7 @@ def test_the_chain_runs_root_first_and_its_finally_steps_last_even_after_a_failu
             finally: [maestro: [inputText: c]]""",
     )
     assert export(project, tmp_path / "out") == 0
-    (flow,) = (tmp_path / "out").iterdir()
+    (flow,) = (tmp_path / "out").glob("*.yaml")
     phone = Phone([row("Other", 0)])
     assert "Never" in str(run_flow(flow, phone).failure)
     assert (flow.name, phone.typed) == ("leaf.yaml", list("abcd"))
@@ -219,7 +220,27 @@ def test_a_file_of_the_user_is_never_replaced(exported, tmp_path):
     assert '"B"' in exported([{"expect": 'visible "B"'}]).read_text()
     flow.write_text(HEADER + "- back")
     exported([{"expect": 'visible "A"'}], code=2)
-    assert "was not written by export" in exported.said and flow.read_text() == HEADER + "- back"
+    assert "has been edited" in exported.said and flow.read_text() == HEADER + "- back"
+
+
+@pytest.mark.parametrize("name", ["it.yaml", "arbigent-parts/login.yaml"])
+def test_an_edited_export_is_never_replaced(exported, tmp_path, name):
+    steps, files = [{"maestro": "login.yaml"}], {"login.yaml": HEADER + "- back\n"}
+    flow, edited = exported(steps, files=files), tmp_path / "out" / name
+    edited.write_text(edited.read_text() + "- tapOn: Mine\n")
+    exported([*steps, {"expect": 'visible "New"'}], files=files, code=2)
+    assert f"{name} has been edited" in exported.said
+    assert edited.read_text().endswith("Mine\n") and "New" not in flow.read_text()
+
+
+def test_other_line_endings_or_an_earlier_releases_note_are_no_edit(exported, tmp_path):
+    flow = exported([{"expect": 'visible "A"'}])
+    flow.write_bytes(flow.read_bytes().replace(b"\n", b"\r\n"))
+    assert '"B"' in exported([{"expect": 'visible "B"'}]).read_text()
+    (tmp_path / "out" / LEDGER).unlink()
+    flow.write_text(flow.read_text().replace(", unless it is edited.", "."))
+    exported([{"expect": 'visible "C"'}], code=2)
+    exported([{"expect": 'visible "B"'}])
 
 
 def test_a_bad_selection_or_route_writes_nothing(exported, tmp_path):

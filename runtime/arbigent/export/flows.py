@@ -20,8 +20,6 @@ from arbigent_dsl.maestro.model import Flow
 from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.plan.nodes import DeviceNode, MaestroNode, Node
 
-MARK = "Written by `arbigent export`"
-"""How every exported flow begins."""
 PARTS = "arbigent-parts"
 """A folder of its own, because `maestro test FOLDER` runs every flow at the top."""
 
@@ -72,7 +70,8 @@ def export(plan: Plan, project_folder: Path, scenario_id: str, platform: Platfor
         for name in variables.required
     ]
     notes = [
-        f"{MARK} from {plan.project}, for {platform}. Exporting again replaces it.",
+        f"Written by `arbigent export` from {plan.project}, for {platform}. "
+        "Exporting again replaces it, unless it is edited.",
         *[f"It needs {', '.join(needs)}."] * bool(needs),
         *["Where it says less than the scenario:"] * bool(found or caveats),
         *(f"- {loss.position}: {loss}" for loss in found),

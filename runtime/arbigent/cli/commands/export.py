@@ -9,11 +9,11 @@ from arbigent.cli.output import counted, show_error, show_warning
 from arbigent.cli.project_flags import ProjectChoice, project_flags
 from arbigent.cli.values import Location, Names, joined
 from arbigent.core.errors import UsageError
-from arbigent.core.files import write_atomically
 from arbigent.engine.options import RunOptions
 from arbigent.engine.preparation import Preparation
 from arbigent.engine.selection import select_scenarios
-from arbigent.export.flows import MARK, Export, export
+from arbigent.export.flows import Export, export
+from arbigent.export.folder import write_export
 from arbigent.export.losses import Caveat
 from arbigent_dsl.language.tree import Platform
 
@@ -48,16 +48,8 @@ def command(
         if reason := prepared.exclusion(scenario):
             show_warning(f"{scenario} is not exported, as {reason}")
     exports = [export(loaded.plan, loaded.folder, one, prepared.platform, prepared.store) for one in prepared.runnable]
-    _write(exports, output)
+    write_export(output, {path: content for each in exports for path, content in each.files.items()})
     return _report(exports, output, strict)
-
-
-def _write(exports: Sequence[Export], folder: Path) -> None:
-    for file in (folder / each.name for each in exports):
-        if file.exists() and not file.read_bytes().startswith(f"# {MARK}".encode()):
-            raise UsageError(f"{file} was not written by export", hint="move it, or choose another --output")
-    for path, content in {path: content for each in exports for path, content in each.files.items()}.items():
-        write_atomically(folder / path, content)
 
 
 def _report(exports: Sequence[Export], folder: Path, strict: bool) -> int:

@@ -14,7 +14,13 @@ from arbigent.engine.loading import PROJECT_NAMES, ProjectError, compile_afresh
 from arbigent_dsl.language.tree import Platform
 
 _FLOWS = ".maestro"
-_GENERATED = ("arbigent-result/", "arbigent-cache/", ".arbigent/plan.json", ".arbigent/settings.local.*")
+_GENERATED = (
+    "arbigent-result/",
+    "arbigent-cache/",
+    ".arbigent/plan.json",
+    ".arbigent/pruned/",
+    ".arbigent/settings.local.*",
+)
 
 
 @click.command()

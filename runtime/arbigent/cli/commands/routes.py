@@ -16,9 +16,12 @@ from arbigent.engine.options import RunOptions
 from arbigent.engine.preparation import Preparation
 from arbigent.engine.proposals import Proposal, accept, find_proposals
 from arbigent.engine.selection import select_scenarios
-from arbigent.replay.inventory import orphans, remove
 from arbigent.replay.paths import routes_folder
+from arbigent.replay.pruning import PRUNED, Pruned, orphans
+from arbigent.reports.folder import proposal_files, remove_files
 from arbigent_dsl.language.tree import Platform
+from arbigent_dsl.plan import storage
+from arbigent_dsl.source.paths import relative_path
 
 _STATES = {
     "route": "replayed",
@@ -29,12 +32,15 @@ _STATES = {
 }
 
 _routes_dir = option("--routes-dir", type=Location(), help="Where routes are kept, instead of PROJECT.routes.")
+_results_dir = option(
+    "--results-dir", type=Location(), default="arbigent-result", show_default=True, help="Where the proposals wait."
+)
 _scenarios = click.argument("scenarios", nargs=-1, metavar="[SCENARIO]...")
 
 
 @click.group()
 def command() -> None:
-    """List, compare, accept and prune the routes by which goals are replayed."""
+    """List and prune the routes by which goals are replayed, and accept or dismiss proposed ones."""
 
 
 @command.command("list", cls=Command)
@@ -62,7 +68,7 @@ def list_routes(project: ProjectChoice, platform: Platform | None, routes_dir: P
 @project_flags
 @platform_flag
 @_routes_dir
-@option("--results-dir", type=Location(), default="arbigent-result", show_default=True, help="The run that healed.")
+@_results_dir
 def diff(
     scenarios: Sequence[str],
     project: ProjectChoice,
@@ -70,7 +76,7 @@ def diff(
     routes_dir: Path | None,
     results_dir: Path,
 ) -> None:
-    """Show how the last run's proposals differ from the routes."""
+    """Show how the waiting proposals differ from the routes."""
     options = RunOptions(
         platform=platform, routes_dir=routes_dir, results_folder=project.working_directory / results_dir
     )
@@ -87,7 +93,7 @@ def diff(
 @project_flags
 @run_flags
 def accept_proposals(scenarios: Sequence[str], project: ProjectChoice, options: RunOptions) -> int:
-    """Replay the last run's proposals with no model, and let those that pass replace their routes."""
+    """Replay the waiting proposals with no model, and let those that pass replace their routes."""
     loaded = project.load()
     proposals = _chosen(loaded, scenarios, options)
     if not proposals:
@@ -98,8 +104,37 @@ def accept_proposals(scenarios: Sequence[str], project: ProjectChoice, options: 
         if trial.objection:
             show_error(f"{trial.proposal.place} is not accepted", trial.objection)
         else:
+            _remove(trial.proposal, options)
             click.echo(f"accepted  {trial.proposal.place}")
     return cancellation.exit_code or min(filter(None, (trial.exit_code for trial in trials)), default=0)
+
+
+@command.command(cls=Command)
+@_scenarios
+@project_flags
+@platform_flag
+@_routes_dir
+@_results_dir
+def dismiss(
+    scenarios: Sequence[str],
+    project: ProjectChoice,
+    platform: Platform | None,
+    routes_dir: Path | None,
+    results_dir: Path,
+) -> None:
+    """Throw away the waiting proposals, and keep the routes as they are."""
+    options = RunOptions(
+        platform=platform, routes_dir=routes_dir, results_folder=project.working_directory / results_dir
+    )
+    # Unlike accepting, this has no need of the scenarios that they depend on.
+    proposals = [
+        one for one in _chosen(project.load(), scenarios, options) if not scenarios or one.node.scenario in scenarios
+    ]
+    if not proposals:
+        raise UsageError(_none_in(options))
+    for proposal in proposals:
+        _remove(proposal, options)
+        click.echo(f"dismissed  {proposal.place}")
 
 
 @command.command(cls=Command)
@@ -107,15 +142,47 @@ def accept_proposals(scenarios: Sequence[str], project: ProjectChoice, options: 
 @_routes_dir
 @option("--dry-run/--no-dry-run", default=False, help="Only name the files.")
 def prune(project: ProjectChoice, routes_dir: Path | None, dry_run: bool) -> None:
-    """Remove the routes of goals that the project no longer has, on every platform."""
+    """Remove the routes of goals that the project no longer has, on every platform. `routes restore` undoes it."""
     loaded = project.load()
+    if not dry_run:
+        _require_whole(loaded, project)
     folder = routes_folder(loaded.plan, loaded.folder, routes_dir)
     unused = orphans(loaded.plan, folder)
     for file in unused:
         click.echo(file.relative_to(folder).as_posix())
-    if not dry_run:
-        remove(unused)
-    click.echo(f"{counted(len(unused), 'file')} {'would be ' * dry_run}removed.")
+    if dry_run or not unused:
+        click.echo(f"{counted(len(unused), 'file')} {'would be ' * dry_run}removed.")
+        return
+    kept = relative_path(Pruned(folder, loaded.folder).take(unused), Path())
+    click.echo(f"{counted(len(unused), 'file')} removed, and kept in {kept}. `arbigent routes restore` undoes this.")
+
+
+@command.command(cls=Command)
+@project_flags
+@_routes_dir
+def restore(project: ProjectChoice, routes_dir: Path | None) -> None:
+    """Bring back the routes that the last prune removed."""
+    loaded = project.load()
+    folder = routes_folder(loaded.plan, loaded.folder, routes_dir)
+    restored = Pruned(folder, loaded.folder).restore()
+    if not restored:
+        raise UsageError(f"{loaded.folder / PRUNED} holds no route that is missing from {folder}")
+    for file in restored:
+        click.echo(file.relative_to(folder).as_posix())
+    click.echo(f"{counted(len(restored), 'file')} restored.")
+
+
+def _require_whole(project: Project, choice: ProjectChoice) -> None:
+    """A goal that a slip has hidden or reworded looks just like one that is gone."""
+    if project.warnings:
+        message = f"nothing is pruned while the project has {counted(len(project.warnings), 'warning')}"
+        raise UsageError(message, hint="fix what is listed above; --dry-run names the files that would go")
+    if choice.plan_file and storage.is_stale(storage.load(choice.plan_file)):
+        raise UsageError(f"nothing is pruned by {choice.plan_file}, which is out of date", hint="leave out --plan")
+
+
+def _remove(proposal: Proposal, options: RunOptions) -> None:
+    remove_files(options.results_folder, proposal_files(proposal.place))
 
 
 def _chosen(project: Project, scenarios: Sequence[str], options: RunOptions) -> list[Proposal]:
