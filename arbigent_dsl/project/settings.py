@@ -44,10 +44,17 @@ class WebSettings:
 
 
 @dataclass(frozen=True, slots=True)
+class AndroidSettings:
+    app: str | None = None
+    reverse: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class IosSettings:
     """`server.command` starts WebDriverAgent."""
 
     server: Server | None = None
+    app: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +114,7 @@ class Settings:
     secrets: Mapping[str, str] = field(default_factory=dict)
     """From a variable's name to the environment variable that holds its value."""
     web: WebSettings = WebSettings()
+    android: AndroidSettings = AndroidSettings()
     ios: IosSettings = IosSettings()
     maestro: MaestroSettings = MaestroSettings()
     prompt: PromptSettings = PromptSettings()

@@ -9,6 +9,7 @@ from arbigent_dsl.project.options import additional_actions, ai_options, choice,
 from arbigent_dsl.project.phrases import Phrases
 from arbigent_dsl.project.settings import (
     BASE_URL,
+    AndroidSettings,
     IosSettings,
     MaestroSettings,
     Prices,
@@ -38,14 +39,15 @@ def read_settings(record: Record | None, sources: Sources, problems: Collector) 
     phrases = Phrases(problems)
     variables = phrases.bindings(record["variables"])
     _check_names(record, phrases, problems)
-    maestro, ios = record["maestro"], record.get("ios", {}).get("server")
+    maestro = record["maestro"]
     settings = Settings(
         platform=record["os"],
         timeout_ms=record["timeoutMs"],
         variables={variable.name.name: variable.value for variable in variables},
         secrets=dict(record.get("secrets", {})),
         web=_web(record["web"], phrases, sources, problems),
-        ios=IosSettings(Server(ios["command"], None, ios["timeoutMs"], ios["reuse"]) if ios else None),
+        android=_android(record["android"]),
+        ios=_ios(record["ios"]),
         maestro=MaestroSettings(maestro["engine"], tuple(maestro["extraCommands"] or ()))
         if maestro
         else MaestroSettings(),
@@ -63,6 +65,21 @@ def read_settings(record: Record | None, sources: Sources, problems: Collector) 
         variables += (Binding(Reference(BASE_URL, at), settings.web.base_url, at),)
     defaults = GoalDefaults(choice(record, "deviceFormFactor") == "Tv", additional_actions(record, problems))
     return WrittenSettings(settings, defaults, variables, record.get("maxRetry"))
+
+
+def _android(record: Record | None) -> AndroidSettings:
+    if not record:
+        return AndroidSettings()
+    return AndroidSettings(record["app"], tuple(dict.fromkeys(record["reverse"] or ())))
+
+
+def _ios(record: Record | None) -> IosSettings:
+    if not record:
+        return IosSettings()
+    server = record["server"]
+    return IosSettings(
+        Server(server["command"], None, server["timeoutMs"], server["reuse"]) if server else None, record["app"]
+    )
 
 
 def _check_names(record: Record, phrases: Phrases, problems: Collector) -> None:

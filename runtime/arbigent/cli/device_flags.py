@@ -5,7 +5,7 @@ from typing import Any, get_args
 import click
 
 from arbigent.cli.flags import Flag, flag_group
-from arbigent.cli.values import Names, joined
+from arbigent.cli.values import Location, Names, joined
 from arbigent.drivers.options import DeviceOptions
 from arbigent_dsl.language.tree import Platform
 
@@ -35,6 +35,11 @@ device_flags = flag_group(
     "devices",
     _device_options,
     Flag(["--device"], type=Names(), multiple=True, help="Serial numbers or UDIDs, as `arbigent devices` lists them."),
+    Flag(
+        ["--app"],
+        type=Location(),
+        help="The build to install on each device first: an .apk, .app or .ipa.",
+    ),
     Flag(["--driver"], metavar="NAME", help="A driver that a package adds, instead of the platform's own."),
     Flag(["--headed/--headless"], default=False, help="Show the browser's window."),
     Flag(["--playwright-server"], metavar="URL", help="Use the browser of a Playwright server."),

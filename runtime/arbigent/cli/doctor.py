@@ -116,6 +116,7 @@ class Doctor:
             settings=self.settings,
             options=self.devices,
             device=device,
+            for_a_run=False,
         )
         yield _checked(subject, lambda: _look_at(platform, request), needed=needed)
         yield from (Finding("note", subject, warning) for warning in dict.fromkeys(warnings))

@@ -55,6 +55,10 @@ class Driver(ABC):
         """Finish a scenario, and return what the app complained of: console errors and failed requests."""
         return []
 
+    def device_log(self) -> str:
+        """The device's own log since the attempt began; empty where there is none. Secrets are not yet masked."""
+        return ""
+
     def reconnect(self) -> None:  # noqa: B027
         """Drop the connection to the device and make it again."""
 

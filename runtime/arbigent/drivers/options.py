@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Literal
 
 from arbigent.core.clock import Clock
+from arbigent.core.errors import FatalFault
 from arbigent.core.events import Log
 from arbigent_dsl.project.settings import Settings
 
@@ -12,6 +13,8 @@ class DeviceOptions:
     """What the command line says about devices."""
 
     devices: tuple[str, ...] = ()
+    app: Path | None = None
+    """The build to install, instead of the one that the settings name."""
     driver: str | None = None
     """The name of a driver in the `arbigent.drivers` entry points, to use instead of the platform's own."""
     headed: bool = False
@@ -37,3 +40,14 @@ class DriverRequest:
     base_url: str = ""
     will_lend: bool = False
     """The Maestro CLI is going to attach."""
+    for_a_run: bool = True
+    """False when the device is only being checked, so that nothing is installed or forwarded."""
+
+    def build(self, named: str | None) -> Path | None:
+        """What to install, given what the platform's settings name."""
+        path = self.options.app or (self.project_folder / Path(named).expanduser() if named else None)
+        if path is None or not self.for_a_run:
+            return None
+        if not path.exists():
+            raise FatalFault(f"there is no build to install at {path}", hint="build the app first, or pass --app")
+        return path

@@ -5,7 +5,7 @@ from importlib import import_module
 
 from arbigent.core.clock import Clock
 from arbigent.core.driver import Driver
-from arbigent.core.errors import UsageError
+from arbigent.core.errors import FatalFault, UsageError
 from arbigent.drivers.inventory import Device
 from arbigent.drivers.options import DriverRequest
 from arbigent_dsl.language.tree import Platform
@@ -18,6 +18,8 @@ Opener = Callable[[DriverRequest], Driver]
 def open_driver(platform: Platform, request: DriverRequest) -> Driver:
     name = request.options.driver
     if name is None:
+        if platform == "web" and request.options.app:
+            raise FatalFault("--app installs a build on a phone, and this run is for the web", hint="pass --os")
         built_in: Opener = import_module(f"arbigent.drivers.{platform}.driver").open_driver
         return built_in(request)
     return open_own_driver(installed_opener(name), platform, request, called=f'the driver "{name}"')

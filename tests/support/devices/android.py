@@ -31,6 +31,7 @@ class AndroidDevice:
         self.slot = None
         """Who holds UiAutomation: "arbigent", "u2", "maestro" or any other name."""
         self.awake, self.announces_toasts, self.toast_window = True, True, False
+        self.reversed, self.installs = {}, []
         self.help_toast = ""
         self.stalled_launch = ""
         """What `am start` says of an activity that does not come up."""
@@ -61,6 +62,7 @@ class AndroidDevice:
     def unplug(self):
         """adb forgets it, and it can be dialled again."""
         self._host.disconnect(self.serial)
+        self.reversed.clear()
 
     def vanish(self):
         self.adbd.stop()
@@ -128,21 +130,21 @@ class AndroidDevice:
     def crash(self, package, *, native=False):
         pid = 5000 + len(self.log)
         if native:
-            self._write_log("crash", pid, "F", "libc", "Fatal signal 11 (SIGSEGV), code 1, fault addr 0x0 in tid 9")
+            self.write_log("crash", pid, "F", "libc", "Fatal signal 11 (SIGSEGV), code 1, fault addr 0x0 in tid 9")
             lines = ("*** *** ***", f"pid: {pid}, tid: {pid}, name: main  >>> {package} <<<", "signal 11 (SIGSEGV)")
-            self._write_log("crash", pid + 1, "F", "DEBUG", *lines)
+            self.write_log("crash", pid + 1, "F", "DEBUG", *lines)
         else:
             lines = (
                 "FATAL EXCEPTION: main",
                 f"Process: {package}, PID: {pid}",
                 "java.lang.IllegalStateException: boom",
             )
-            self._write_log("crash", pid, "E", "AndroidRuntime", *lines, "\tat com.example.Main.onClick(Main.kt:42)")
+            self.write_log("crash", pid, "E", "AndroidRuntime", *lines, "\tat com.example.Main.onClick(Main.kt:42)")
         if package in self.apps:
             self.apps[package].stop()
 
     def freeze(self, package):
-        self._write_log("events", 600, "I", "am_anr", f"[0,5000,{package},952745540,Input dispatching timed out]")
+        self.write_log("events", 600, "I", "am_anr", f"[0,5000,{package},952745540,Input dispatching timed out]")
         self.error_dialog = True
 
     def start_maestro(self):
@@ -157,7 +159,7 @@ class AndroidDevice:
             server.end()
             self.server_stopped.set()
 
-    def _write_log(self, buffer, pid, level, tag, *lines):
+    def write_log(self, buffer, pid, level, tag, *lines):
         self.time += 0.01
         self.log += [(buffer, self.time, pid, level, tag, line) for line in lines]
 
@@ -167,6 +169,8 @@ class AndroidDevice:
             return partial(serve_sync, files=self.files, acting=self._acting)
         if "com.wetest.uia2.Main" in rest:
             self.misuses.append("uiautomator2's server opens a shell to the network")
+        if kind == "reverse":
+            return lambda stream: stream.send(self._acting(name, partial(self._reverse, *rest.split(":", 1))))
         if name == _SERVER:
             return self._run_server
         return partial(self._serve_shell, rest, v2="v2" in kind) if kind.startswith("shell") else None
@@ -178,12 +182,28 @@ class AndroidDevice:
             with self._lock:
                 reply = act()
         if fault in (DROP_BEFORE, DROP_AFTER):
+            self.reversed.clear()
             self.adbd.drop()
             raise EOFError
         return reply if fault is None else fault
 
+    def _reverse(self, verb, addresses=""):
+        def block(text):
+            return b"%04x%s" % (len(text), text.encode())
+
+        remote, _, local = addresses.partition(";")
+        if verb == "list-forward":
+            return block("".join(f"host-9 {one} {other}\n" for one, other in self.reversed.items()))
+        if verb == "killforward":
+            return b"OKAY" if self.reversed.pop(remote, None) else b"FAIL" + block(f"listener '{remote}' not found")
+        if int(remote.removeprefix("tcp:")) < 1024:
+            return b"FAIL" + block("cannot bind listener: Permission denied")
+        self.reversed[remote] = local
+        return b"OKAY"
+
     def _serve_shell(self, line, stream, *, v2):
         self.commands.append(line)
+        self.log.append(("main", self.time, 400, "I", "adbd", f"adbd service requested 'shell,v2,raw:{line}'"))
         output, code = self._acting(line, lambda: Shell(self).run(line))
         data = output.encode() if isinstance(output, str) else output
         frames = struct.pack("<BI", 2 if code else 1, len(data)) + data + struct.pack("<BIB", 3, 1, code)

@@ -110,10 +110,15 @@ class Shell:
     def _logcat(self, *arguments):
         since = float(arguments[arguments.index("-T") + 1])
         buffers = {arguments[place + 1] for place, word in enumerate(arguments) if word == "-b"}
+        buffers = buffers or {"main", "system", "crash"}
+
+        def passes(tag, level):
+            return f"{tag}:{level}" in arguments if "*:S" in arguments else f"{tag}:S" not in arguments
+
         lines = [
             f"{time:19.3f} {pid:5} {pid:5} {level} {tag:8}: {text}"
             for buffer, time, pid, level, tag, text in self.device.log
-            if buffer in buffers and time >= since and f"{tag}:{level}" in arguments
+            if buffer in buffers and time >= since and passes(tag, level)
         ]
         return "\n".join(["--------- beginning of crash", *lines]) if lines else ""
 
@@ -200,7 +205,15 @@ class Shell:
             app.open(link)
         return starting + f"Status: ok\nActivity: {package}/.MainActivity\nComplete"
 
-    def _pm(self, verb, package, permission=None):
+    def _pm(self, verb, *arguments):
+        if verb != "install":
+            return self._package(verb, *arguments)
+        if self.device.installs and "-r" not in arguments and self.device.api < 28:
+            return "Failure [INSTALL_FAILED_ALREADY_EXISTS]"
+        self.device.installs.append(self.device.files[arguments[-1]])
+        return "Success\n"
+
+    def _package(self, verb, package, permission=None):
         device = self.device
         if (verb, package) == ("list", "features"):
             width, height = device.natural_size

@@ -26,6 +26,7 @@ class IosDevice:
         self.hardware_keyboard = False
         self.alert_is_active = True
         """Whether SpringBoard counts as the active app while it shows an alert."""
+        self.installs, self.log = [], []
         self.tabs = {}
         """The label of each button in a tab bar, with its own value and whether it is selected."""
         self.focused_field = None

@@ -4,6 +4,7 @@ import json
 import shlex
 import shutil
 import sys
+from datetime import datetime
 from pathlib import Path
 
 from arbigent.core.geometry import Point
@@ -68,6 +69,8 @@ class Mac(Listener):
                 runtime = f"com.apple.CoreSimulator.SimRuntime.{'tvOS' if one.tv else 'iOS'}-18-2"
                 runtimes.setdefault(runtime, []).append({"udid": one.udid, "name": one.name, "state": one.state})
             return json.dumps({"devices": runtimes})
+        if words[1:6] == ["devicectl", "device", "install", "app", "--device"]:
+            return "App installed:"
         if device is None:
             return "Invalid device: no destination matches", 148
         if device.state != "Booted":
@@ -87,7 +90,10 @@ class Mac(Listener):
         match arguments:
             case ["install", path] if (Path(path) / "Info.plist").exists():
                 bundle_id = (Path(path) / "Info.plist").read_text()
-                device.apps[bundle_id] = self._removed.pop(bundle_id)
+                device.apps[bundle_id] = self._removed.pop(bundle_id, None) or device.apps[bundle_id]
+                device.installs.append(path)
+            case ["install", _]:
+                return "An error was encountered processing the command: Missing bundle ID.", 22
             case ["terminate", bundle_id] if "maestro" in bundle_id and device.maestro_runs:
                 device.maestro_runs = False
             case [_, bundle_id, *_] if bundle_id not in device.apps:
@@ -119,6 +125,11 @@ def _simctl(device, arguments):
         case ["privacy", "grant" | "revoke" | "reset" as verb, service, bundle_id] if service in _SERVICES.split():
             device.permissions[service] = verb
             return device.apps[bundle_id].stop()
+        case ["spawn", "log", "show", "--style", "compact", "--info", "--start", start, "--predicate", _]:
+            since = datetime.strptime(start, "%Y-%m-%d %H:%M:%S%z").timestamp()
+            return "\n".join(
+                ["Timestamp               Ty Process[PID:TID]", *(line for at, line in device.log if at >= since)]
+            )
         case ["ui", "appearance"]:
             return device.settings.get("ui", ["", "light"])[1]
         case ["ui", "appearance", "dark" | "light"] | ["keychain", "reset"] | ["location", "set", _] | ["addmedia", *_]:

@@ -30,7 +30,7 @@ jobs:
           arch: x86_64
           profile: pixel_6
           disable-animations: true
-          # To test an app of your own, begin with `adb install app.apk`.
+          # To test an app of your own, build it above and name it in settings.android.app, or pass --app.
           # Once the routes are committed, add --routes frozen and drop the key.
           script: |
             arbigent doctor

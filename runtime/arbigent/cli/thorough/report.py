@@ -28,7 +28,9 @@ class Report:
 
 def examine(platform: Platform, request: DriverRequest) -> Report:
     warnings: list[str] = []
-    request = replace(request, log=lambda level, line: warnings.append(line) if level in ("warn", "error") else None)
+    request = replace(
+        request, for_a_run=False, log=lambda level, line: warnings.append(line) if level in ("warn", "error") else None
+    )
     with closing(open_driver(platform, request)) as driver:
         app = _settings_app(driver, request)
         heading = f"arbigent {VERSION} on {host.system()}, Python {host.python_version()}: {app.about()}"

@@ -25,6 +25,7 @@ _BOOT_S = 180
 _PUSH_S = 300
 # The adb server says these before it passes a command on.
 _NEVER_SENT = re.compile(r"device (offline|unauthorized|still \w+|'.*' not found)|connect to adb server")
+_REFUSED = re.compile(r"cannot (re)?bind|listener .* not found|more than one device")
 # `am`, `pm`, `cmd` and `input` often exit with 0 after printing one of these.
 _COMPLAINT = re.compile(
     r"^(Error\b|Failed\b|Failure\b|Exception\b|Security exception|Unknown command|No shell command implementation"
@@ -61,6 +62,8 @@ class Adb:
         self.device = client.device(serial)
         self._client = client
         self._lost = False
+        self.connections = 0
+        """Goes up whenever the connection may be a new one."""
 
     @cached_property
     def api_level(self) -> int:
@@ -110,6 +113,19 @@ class Adb:
 
         self._send(send, "", _PUSH_S)
 
+    def ask(self, what: str, request: Callable[[], T]) -> T:
+        """Make a request of adb itself that can safely be repeated. `what` completes "cannot ..."."""
+
+        def send() -> T:
+            try:
+                return request()
+            except adbutils.AdbError as error:
+                if _REFUSED.search(str(error)):
+                    raise FatalFault(f"cannot {what} on {self.serial}: {error}") from error
+                raise
+
+        return self._send(send, "", COMMAND_S)
+
     def stream(self, service: str) -> socket.socket:
         """A two-way connection to one of adb's services on the device. It has no timeout."""
 
@@ -126,6 +142,7 @@ class Adb:
 
     def wait_until_usable(self) -> None:
         """Wait for the device to be online and booted, or raise `FatalFault`."""
+        self.connections += 1
         # The clean-up after a loss does not wait for it all over again.
         self._lost = not comes_true(self._is_online, self.clock, 0 if self._lost else _RETURN_S)
         if self._lost:

@@ -20,7 +20,8 @@ def require_installed(adb: Adb, package: str) -> None:
         raise ActionRefused(f'"{package}" is not an Android package name')
     if "package:" not in adb.run(["pm", "path", package]).text:
         raise ActionRefused(
-            f"the app {package} is not installed on {adb.serial}", hint="install it first: `adb install app.apk`"
+            f"the app {package} is not installed on {adb.serial}",
+            hint="name its build in settings.android.app, or pass --app",
         )
 
 

@@ -33,13 +33,13 @@ class CrashWatch:
         self._packages: set[str] = set()
         self._reported: set[tuple[str, str]] = set()
         self._unraised: list[_Crash] = []
-        self._since = ""
+        self.since = ""
         self.seen_any = False
 
     def start(self) -> None:
         """Disregard all that has happened so far."""
         # By the device's clock, which need not agree with ours. It tells whole seconds, so the log is read once.
-        self._since = self._adb.do("read the device's clock", ["date", "+%s"]) + ".000"
+        self.since = self._adb.do("read the device's clock", ["date", "+%s"]) + ".000"
         self._reported = {crash.key for crash in self._logged()}
         self._unraised, self.seen_any = [], False
 
@@ -78,7 +78,7 @@ class CrashWatch:
             raise AppCrashed(f"{crash.package} {crash.verb}", found=crash.excerpt)
 
     def _logged(self) -> Iterator[_Crash]:
-        command = ["logcat", "-d", "-b", "crash", "-b", "events", "-v", "epoch", "-T", self._since, *_FILTERS]
+        command = ["logcat", "-d", "-b", "crash", "-b", "events", "-v", "epoch", "-T", self.since, *_FILTERS]
         # logcat gives up with "unexpected EOF" when the log grows faster than it reads.
         for _ in range(TRIES):
             reply = self._adb.run(command)

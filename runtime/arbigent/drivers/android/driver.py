@@ -3,8 +3,8 @@
 import base64
 import io
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,10 +19,13 @@ from arbigent.drivers.android import apps
 from arbigent.drivers.android.adb import COMMAND_S, Adb
 from arbigent.drivers.android.automation import Automation
 from arbigent.drivers.android.crashes import CrashWatch
+from arbigent.drivers.android.device_log import DeviceLog
 from arbigent.drivers.android.discovery import adb_client, choose_device
 from arbigent.drivers.android.hierarchy import keyboard_area, parse_hierarchy
+from arbigent.drivers.android.installing import install
 from arbigent.drivers.android.keyboard import Keyboard
 from arbigent.drivers.android.permissions import set_permissions
+from arbigent.drivers.android.ports import ReversePorts
 from arbigent.drivers.android.system import System
 from arbigent.drivers.options import DriverRequest
 from arbigent.drivers.recovery import comes_true
@@ -39,17 +42,21 @@ _PNG_START, _PNG_END = b"\x89PNG\r\n\x1a\n", b"IEND\xaeB`\x82"
 
 
 def open_driver(request: DriverRequest) -> "AndroidDriver":
+    build = request.build(request.settings.android.app)
     client = adb_client()
     device = choose_device(client, request.device, request.log)
     adb = Adb(client, device.id, request.clock, request.log)
     adb.wait_until_usable()
-    return AndroidDriver(adb, f"{device.name} ({device.id})" if device.name else device.id)
+    if build:
+        install(adb, build)
+    name = f"{device.name} ({device.id})" if device.name else device.id
+    return AndroidDriver(adb, name, request.settings.android.reverse if request.for_a_run else ())
 
 
 class AndroidDriver(TouchDriver):
     platform = "android"
 
-    def __init__(self, adb: Adb, name: str) -> None:
+    def __init__(self, adb: Adb, name: str, reverse_ports: Sequence[int] = ()) -> None:
         self.name = name
         self.adb = adb
         self._automation = Automation(adb)
@@ -57,6 +64,9 @@ class AndroidDriver(TouchDriver):
         self._system = System(adb)
         self._crashes = CrashWatch(adb)
         self._crashes.start()
+        self._log = DeviceLog(adb)
+        self._log.start(self._crashes.since)
+        self._ports = ReversePorts(adb, reverse_ports)
         self._display = _display_size(adb)
         self._dump = self._checked_dump = ""
         self._web_view_due: Deadline | None = None
@@ -64,6 +74,7 @@ class AndroidDriver(TouchDriver):
     def read(self) -> RawTree:
         just_checked, self._checked_dump = self._checked_dump, ""
         tree = self._look()
+        self._ports.keep()
         # A read that only confirms the one before it does not read the log again.
         if self._dump != just_checked:
             self._crashes.check()
@@ -88,6 +99,7 @@ class AndroidDriver(TouchDriver):
     def perform(self, action: Action) -> None:
         self._checked_dump = ""
         self._automation.listen_for_toasts()
+        self._ports.keep()
         match action:
             case actions.Tap():
                 self._tap(action)
@@ -124,6 +136,8 @@ class AndroidDriver(TouchDriver):
         self._automation.forget_toast()
         crashed = self._crashes.seen_any
         self._crashes.start()
+        self._log.start(self._crashes.since)
+        self._ports.forward()
         self._last_tree = None
         if crashed:
             # The last attempt's "keeps stopping" dialog would be in the way of this one.
@@ -139,6 +153,9 @@ class AndroidDriver(TouchDriver):
             return [f"{crash.message}\n{crash.found}"]
         return []
 
+    def device_log(self) -> str:
+        return self._log.read()
+
     def reconnect(self) -> None:
         self._automation.stop()
         self.adb.wait_until_usable()
@@ -147,6 +164,7 @@ class AndroidDriver(TouchDriver):
     def lend(self) -> Iterator[Loan]:
         # Maestro clears the log.
         self._crashes.collect()
+        self._log.collect()
         self._keys.forget_pasted()
         self._automation.vacate()
         self._system.keep_rotation()
@@ -161,13 +179,13 @@ class AndroidDriver(TouchDriver):
                 self._crashes.watch_installed()
 
     def restore(self) -> None:
-        """Put back the clipboard, the rotation and the location."""
-        self._keys.forget_pasted()
-        self._system.restore_location()
-        if self._system.has_rotated:
-            # First, because Android goes back to the rotation that UiAutomation's holder found when that leaves.
-            self._automation.vacate()
-            self._system.restore_rotation()
+        """Put back the clipboard, the location, the rotation and the forwarded ports."""
+        # Each is tried, whichever fails. They run from the last to the first.
+        with ExitStack() as steps:
+            steps.callback(self._ports.restore)
+            steps.callback(self._restore_rotation)
+            steps.callback(self._system.restore_location)
+            steps.callback(self._keys.forget_pasted)
 
     def close(self) -> None:
         clock = self.adb.clock
@@ -181,6 +199,12 @@ class AndroidDriver(TouchDriver):
 
     def keyboard_area(self, tree: RawTree) -> Rect | None:
         return keyboard_area(tree.root)
+
+    def _restore_rotation(self) -> None:
+        if self._system.has_rotated:
+            # Android goes back to the rotation that UiAutomation's holder found when that leaves.
+            self._automation.vacate()
+            self._system.restore_rotation()
 
     def _look(self) -> RawTree:
         self._dump = self._automation.dump()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 
 from arbigent.core import actions
@@ -14,6 +15,7 @@ from arbigent.core.raw_tree import RawNode, RawTree
 from arbigent.drivers.ios.apps import Apps
 from arbigent.drivers.ios.connection import Connection, connect
 from arbigent.drivers.ios.hierarchy import FIELDS
+from arbigent.drivers.ios.installing import install
 from arbigent.drivers.options import DriverRequest
 from arbigent.drivers.recovery import comes_true
 from arbigent.drivers.touch import TouchDriver
@@ -29,7 +31,15 @@ _ARROWS = {"up": Key.UP, "down": Key.DOWN, "left": Key.LEFT, "right": Key.RIGHT}
 
 
 def open_driver(request: DriverRequest) -> "IosDriver":
-    return IosDriver(connect(request), request)
+    build = request.build(request.settings.ios.app)
+    connection = connect(request)
+    try:
+        if build:
+            install(connection, build, request)
+    except BaseException:
+        connection.backend.release()
+        raise
+    return IosDriver(connection, request)
 
 
 class IosDriver(TouchDriver):
@@ -41,6 +51,7 @@ class IosDriver(TouchDriver):
         self._backend = connection.backend
         self._apps = Apps(connection.backend, connection.simulator, request.log)
         self._clock = request.clock
+        self._attempt_began = datetime.now().astimezone()
 
     def read(self) -> RawTree:
         tree = self._look()
@@ -95,6 +106,7 @@ class IosDriver(TouchDriver):
     def begin_attempt(self, *, trace: bool = False) -> None:
         self._last_tree = None
         self._apps.start()
+        self._attempt_began = datetime.now().astimezone()
 
     def end_attempt(self, *, trace_file: Path | None = None) -> list[str]:
         try:
@@ -102,6 +114,10 @@ class IosDriver(TouchDriver):
         except AppCrashed as crash:
             return [f"{crash.message}: {crash.found}"]
         return []
+
+    def device_log(self) -> str:
+        simulator = self.connection.simulator
+        return simulator.log_since(self._attempt_began) if simulator else ""
 
     def reconnect(self) -> None:
         self._backend.release()

@@ -3,6 +3,7 @@
 import re
 import shutil
 import tempfile
+from datetime import datetime
 from pathlib import Path
 
 from arbigent.core.actions import SetPermissions
@@ -25,6 +26,9 @@ _SERVICES = {
 }
 # That is an error to simctl, and none to us. Code 3 is "No such process".
 _NOT_RUNNING = re.compile(r"found nothing to terminate|NSPOSIXErrorDomain, code=3\b")
+# The system's own log is vast. An XCTest runner is left out because it logs what it types.
+_INSTALLED_APPS = 'processImagePath CONTAINS "/Bundle/Application/" AND NOT processImagePath CONTAINS "-Runner.app/"'
+_MOST_LOG_LINES = 20_000
 _VERBS = {"allow": "grant", "deny": "revoke", "unset": "reset"}
 
 
@@ -45,6 +49,11 @@ class Simulator:
 
     def bundle_path(self, app: str) -> Path:
         return Path(self.do(f"find the app {app}, which may not be installed", "get_app_container", app))
+
+    def log_since(self, start: datetime) -> str:
+        show = ["log", "show", "--style", "compact", "--info", "--start", f"{start:%Y-%m-%d %H:%M:%S%z}"]
+        lines = self.do("read the log", "spawn", *show, "--predicate", _INSTALLED_APPS).splitlines()
+        return "\n".join(lines[-_MOST_LOG_LINES:])
 
     def terminate(self, app: str) -> None:
         try:

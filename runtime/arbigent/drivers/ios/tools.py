@@ -14,20 +14,22 @@ _INSTALL = {
 }
 
 
-def run_tool(command: Sequence[str], clock: Clock, *, stdin: str = "") -> subprocess.CompletedProcess[str]:
-    tool = command[0]
+def run_tool(
+    command: Sequence[str], clock: Clock, *, stdin: str = "", seconds: float = 0
+) -> subprocess.CompletedProcess[str]:
+    tool, seconds = command[0], seconds or TOOL_S
     if shutil.which(tool) is None:
         raise FatalFault(f"{tool} is not on the PATH", hint=_INSTALL[tool])
 
     def run() -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            command, input=stdin, capture_output=True, encoding="utf-8", errors="replace", timeout=TOOL_S
+            command, input=stdin, capture_output=True, encoding="utf-8", errors="replace", timeout=seconds
         )
 
     try:
-        return clock.call(run, TOOL_S + 5)
+        return clock.call(run, seconds + 5)
     except (subprocess.TimeoutExpired, TimeoutError) as error:
-        raise EnvironmentFault(f"`{' '.join(command[:3])}` did not end within {TOOL_S:g} s") from error
+        raise EnvironmentFault(f"`{' '.join(command[:3])}` did not end within {seconds:g} s") from error
     except (OSError, ValueError) as error:
         raise EnvironmentFault(f"{tool} cannot be run: {error}") from error
 
