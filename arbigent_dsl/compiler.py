@@ -7,6 +7,7 @@ from pathlib import Path
 from arbigent_dsl.plan.lowering import lower
 from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.plan.platforms import check_phone_scenarios
+from arbigent_dsl.project.adoption import FlowChoice
 from arbigent_dsl.project.excerpts import with_source_lines
 from arbigent_dsl.project.index import Index
 from arbigent_dsl.project.journeys import holds_journeys, read_journeys
@@ -40,25 +41,31 @@ class Compilation:
 
 
 def compile_project(
-    path: Path, *, overlay: Mapping[str, str] | None = None, allow_unknown_keys: bool = False
+    path: Path,
+    *,
+    overlay: Mapping[str, str] | None = None,
+    allow_unknown_keys: bool = False,
+    flows: FlowChoice | None = None,
 ) -> Compilation:
     """Compile a project file, a Journeys file or a folder of those. It writes nothing and starts nothing.
 
     `overlay` holds unsaved text, by path from the project's folder, to read in place of what is on disk.
+    The paths in `flows` take the place of the project's scenarios.
     """
     folder, name = locate(path)
     problems = Collector(unknown_keys=Severity.WARNING if allow_unknown_keys else Severity.ERROR)
     sources = Sources(folder, problems, overlay)
     with no_garbage_collection():
-        plan = _compile(name, sources, problems)
+        plan = _compile(name, sources, problems, flows)
     diagnostics = with_source_lines(problems, sources)
     if plan:
         plan = replace(plan, warnings=diagnostics)
     return Compilation(plan, diagnostics, folder, frozenset(sources.hashes))
 
 
-def _compile(name: str, sources: Sources, problems: Collector) -> Plan | None:
-    project = (read_journeys if holds_journeys(name, sources) else read_project)(name, sources, problems)
+def _compile(name: str, sources: Sources, problems: Collector, flows: FlowChoice | None) -> Plan | None:
+    is_journeys = holds_journeys(name, sources) and not (flows and flows.paths)
+    project = read_journeys(name, sources, problems) if is_journeys else read_project(name, sources, problems, flows)
     if project is None:
         return None
     index = Index(project)

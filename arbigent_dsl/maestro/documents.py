@@ -26,6 +26,9 @@ def read_flow(blank: Flow, source: Text, documents: list[Node], values: ValueRea
         hint = 'after the key, write ": ", with a plain colon and a plain space' if is_mistyped else _SHAPE
         problems.error(documents[0].position if documents else blank.position, RULE, "this flow has no header", hint)
         return blank
+    if len(documents) == 1 and "scenarios" in documents[0].values:
+        problems.error(blank.position, RULE, "this is a project, not a flow", "name a project with --project-file")
+        return blank
     header, body = documents[0], documents[1] if len(documents) > 1 else None
     marker = _MARKER.search(source.text, header.end)
     header_end = source.position_at(marker.start() if marker else header.end)

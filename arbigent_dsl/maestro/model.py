@@ -97,6 +97,8 @@ class Flow:
     properties: Mapping[str, str] = field(default_factory=dict)
     options: Mapping[str, str] = field(default_factory=dict)
     """The header's `jsEngine` and `androidWebViewHierarchy`."""
+    config: str = ""
+    """The file that was named in place of its folder's config.yaml, if one was."""
     on_start: tuple[Command, ...] = ()
     commands: tuple[Command, ...] = ()
     on_complete: tuple[Command, ...] = ()

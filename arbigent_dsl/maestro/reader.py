@@ -36,6 +36,8 @@ class FlowReader:
     """
 
     def __init__(self, sources: Sources, problems: Collector, extra_commands: Collection[str] = ()) -> None:
+        self.called: set[str] = set()
+        """The files that a `runFlow` or a `retry` has named, in flows with errors too."""
         self._sources = sources
         self._problems = _ChainedCollector(problems)
         self._values = ValueReader(self._problems)
@@ -90,10 +92,14 @@ class FlowReader:
         workspaces = Workspaces(self._sources, self._problems, self.read_file, exclude)
         match self._sources.kind(path):
             case "folder":
-                return workspaces.folder(path, at, config)
+                flows = workspaces.folder(path, at, config)
             case "file":
-                return list(filter(None, [self.read_file(path, at)]))
-        return workspaces.pattern(path, at)
+                flows = list(filter(None, [self.read_file(path, at)]))
+            case _:
+                flows = workspaces.pattern(path, at)
+        if config:
+            self._flows |= {flow.key: replace(flow, config=config) for flow in flows}
+        return flows
 
     def check_env(self, flow: Flow, env: Mapping[str, Position]) -> None:
         """Report each name in a step's `env` that the flow's header overrides."""
@@ -171,6 +177,7 @@ class FlowReader:
         key = self._existing(path, at, "flow file")
         if key is None:
             return None
+        self.called.add(key)
         paths = [opened.path for opened in self._open]
         if key in paths:
             cycle = " → ".join([*paths[paths.index(key) :], key])

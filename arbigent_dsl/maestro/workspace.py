@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from arbigent_dsl.maestro.model import Flow
 from arbigent_dsl.maestro.values import RULE, TRAP, ValueReader, is_null
@@ -69,7 +70,9 @@ class Workspaces:
         return [flow for flow in map(self._read, self._kept(paths)) if flow]
 
     def _kept(self, paths: list[str]) -> list[str]:
-        return [path for path in paths if path not in self._named and not self._excluded(path)]
+        # As a glob, a name such as `[id]` would not match itself.
+        unnamed = (path for path in paths if self._named.isdisjoint([path, *map(str, PurePosixPath(path).parents)]))
+        return [path for path in unnamed if not self._excluded(path)]
 
     def _own_config(self, prefix: str) -> str | None:
         return next((prefix + name for name in CONFIG_NAMES if self._sources.kind(prefix + name) == "file"), None)

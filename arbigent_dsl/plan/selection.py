@@ -19,12 +19,12 @@ def select(
 ) -> list[str]:
     """The ids to run: those named, else those tagged less their ancestors, else those that nothing depends on.
 
-    Raises SelectionError for an unknown id or tag, and where nothing is selected.
+    Raises SelectionError for an unknown id or wanted tag, and where nothing is selected.
     """
     if ids and tags:
         raise SelectionError("--scenario-ids and --tags cannot be used together", "choose one of them")
     _require("scenario", ids, plan.scenarios)
-    _require("tag", [*tags, *exclude_tags], all_tags(plan))
+    _require("tag", tags, all_tags(plan))
     excluded, wanted, named = set(exclude_tags), set(tags), set(ids)
     allowed = [scenario for scenario in plan.scenarios.values() if excluded.isdisjoint(scenario.tags)]
     if ids:

@@ -6,6 +6,7 @@ from itertools import count
 
 from arbigent_dsl.language.templates import Template
 from arbigent_dsl.language.tree import variable_names
+from arbigent_dsl.maestro.apps import app_variables
 from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.plan.nodes import (
     DeviceNode,
@@ -58,6 +59,10 @@ def reads(plan: Plan, node: Node) -> Iterator[tuple[str, Position]]:
     if isinstance(node, MaestroNode):
         for flow in plan.flows.reachable(node.flow):
             yield from ((name, position) for name, position in flow.variables.items() if name not in node.env)
+        for name, position in app_variables(plan.flows, node.flow).items():
+            # The environment gives a flow these, and only the runtime can see it.
+            if name not in node.env and not name.startswith("MAESTRO_"):
+                yield name, position
 
 
 def written_secrets(plan: Plan) -> dict[str, str]:

@@ -33,7 +33,11 @@ FlowSource = Flow | OpenFlow | None
 
 
 class Flows:
-    def __init__(self, sources: Sources, problems: Collector, extra_commands: Collection[str] = ()) -> None:
+    def __init__(
+        self, sources: Sources, problems: Collector, extra_commands: Collection[str] = (), config: str | None = None
+    ) -> None:
+        """`config` takes the place of every folder's config.yaml."""
+        self._config = config
         self._sources = sources
         self._problems = problems
         self._extra_commands = extra_commands
@@ -52,8 +56,11 @@ class Flows:
         def resolved(written: Scalar) -> str:
             return self._sources.resolve(written.text, written.position.file)
 
-        config_file, excluded = resolved(config) if config else None, list(map(resolved, exclude))
-        return self._reader.read_suite(resolved(path), path.position, config=config_file, exclude=excluded)
+        excluded = [path.position.file, *map(resolved, exclude)]
+        return self.suite(resolved(path), path.position, excluded, resolved(config) if config else None)
+
+    def suite(self, path: str, at: Position, exclude: Collection[str], config: str | None = None) -> list[Flow]:
+        return self._reader.read_suite(path, at, config=self._config or config, exclude=exclude)
 
     def written(self, node: Scalar | Sequence, name: str = "") -> FlowSource:
         """A whole flow in a scalar, or a list of commands."""

@@ -3,7 +3,7 @@
 import glob
 import posixpath
 
-from arbigent_dsl.project.adoption import adopt_flows
+from arbigent_dsl.project.adoption import FlowChoice, adopt_flows, with_only
 from arbigent_dsl.project.flows import Flows
 from arbigent_dsl.project.model import Definition, FixedFlow, Project
 from arbigent_dsl.project.scenarios import ScenarioReader
@@ -13,17 +13,18 @@ from arbigent_dsl.source.files import Sources
 from arbigent_dsl.source.limits import MAX_DEPTH, MAX_NODES, Tally
 from arbigent_dsl.source.nodes import Scalar, quoted
 from arbigent_dsl.source.ordering import show_cycle
+from arbigent_dsl.source.paths import relative_path
 from arbigent_dsl.source.position import Position
 from arbigent_dsl.source.schema import load_schema
 from arbigent_dsl.source.validation import read_record
 from arbigent_dsl.source.values import Record
 
 
-def read_project(name: str, sources: Sources, problems: Collector) -> Project | None:
+def read_project(name: str, sources: Sources, problems: Collector, choice: FlowChoice | None = None) -> Project | None:
     """None where the root file cannot be read at all."""
     tally = Tally()
     root = _read_file(name, None, sources, tally, problems)
-    return None if root is None else _ProjectReader(name, root, sources, tally, problems).read()
+    return None if root is None else _ProjectReader(name, root, sources, tally, problems, choice or FlowChoice()).read()
 
 
 def _read_file(path: str, at: Position | None, sources: Sources, tally: Tally, problems: Collector) -> Record | None:
@@ -35,14 +36,20 @@ def _read_file(path: str, at: Position | None, sources: Sources, tally: Tally, p
 
 
 class _ProjectReader:
-    def __init__(self, name: str, root: Record, sources: Sources, tally: Tally, problems: Collector) -> None:
+    def __init__(
+        self, name: str, root: Record, sources: Sources, tally: Tally, problems: Collector, choice: FlowChoice
+    ) -> None:
         self._name = name
         self._root = root
         self._sources = sources
         self._tally = tally
         self._problems = problems
         self._written = read_settings(root["settings"], sources, problems)
-        self._flows = Flows(sources, problems, self._written.settings.maestro.extra_commands)
+        self._paths = [relative_path(path.resolve(), sources.folder) for path in choice.paths]
+        config = relative_path(choice.config.resolve(), sources.folder) if choice.config else None
+        if config:
+            sources.read(config, what="configuration")
+        self._flows = Flows(sources, problems, self._written.settings.maestro.extra_commands, config)
         self._reader = ScenarioReader(self._flows, self._written.max_retry, problems)
         self._seen = {name}
         self._scenarios: list[Definition] = []
@@ -55,7 +62,7 @@ class _ProjectReader:
         if not any(key in self._root.node.values for key in ("scenarios", "flows", "include")):
             message = 'a project needs "scenarios", "flows" or "include"'
             self._problems.error(self._root.position, "schema", message)
-        return Project(
+        project = Project(
             name=self._name,
             settings=self._written.settings,
             goal_defaults=self._written.goal_defaults,
@@ -66,6 +73,7 @@ class _ProjectReader:
             flows=self._flows,
             complete=self._complete,
         )
+        return with_only(project, self._paths, self._written.max_retry or 0) if self._paths else project
 
     def _add(self, record: Record, trail: list[str]) -> None:
         for pattern in record.scalars("include"):

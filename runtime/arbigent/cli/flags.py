@@ -37,11 +37,11 @@ class Flag(click.Option):
     ) -> None:
         super().__init__(declarations, **attributes)
         self.section = "Options"
-        self._shown = self.opts[0]
+        self._shown = ", ".join(sorted(self.opts, key=len))
         self._secret = secret
         self._settings_beat_env = settings_beat_env
         self.opts = [*self.opts, *aliases]
-        self.keys = [spelling.removeprefix("--") for spelling in self.opts]
+        self.keys = [spelling.removeprefix("--") for spelling in self.opts if spelling.startswith("--")]
 
     def consume_value(self, ctx: click.Context, opts: Mapping[str, Any]) -> tuple[Any, ParameterSource]:
         value, source = super().consume_value(ctx, opts)

@@ -1,6 +1,8 @@
 """`@project_flags` gives a command `project: ProjectChoice`; `@source_flags` has only the flags that find it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import click
@@ -36,18 +38,34 @@ class ProjectChoice:
 
     def load(self, *, refresh: bool = False) -> loading.Project:
         """Shows the compiler's warnings. `refresh` stores the plan, if it had to be compiled."""
-        try:
-            if self.plan_file:
-                project = loading.load_plan(self.plan_file)
-            else:
-                project = loading.load_project(
-                    self.file, stored=self.stored_plan, refresh=refresh, allow_unknown_keys=self.allow_unknown_keys
-                )
-        except loading.ProjectError as error:
-            show_diagnostics(error.diagnostics, error.folder)
-            raise UsageError(error.summary) from error
-        show_diagnostics(project.warnings, project.folder)
-        return project
+        if self.plan_file:
+            return _shown(partial(loading.load_plan, self.plan_file))
+        load = partial(loading.load_project, self.file, stored=self.stored_plan, refresh=refresh)
+        return _shown(partial(load, allow_unknown_keys=self.allow_unknown_keys))
+
+    def load_flows(self, paths: Sequence[Path], config: Path | None) -> loading.Project:
+        """As `maestro test` would, with the project's settings if there is a project. The plan is not stored."""
+        from arbigent_dsl.maestro.workspace import CONFIG_NAMES
+        from arbigent_dsl.project.adoption import FlowChoice
+
+        if self.plan_file:
+            raise UsageError(f"--plan cannot be used with {'flow files or folders' if paths else '--config'}")
+        # A shell's `e2e/*.yaml` takes in the folder's configuration too.
+        flows = FlowChoice(tuple([path for path in paths if path.name not in CONFIG_NAMES] or paths), config)
+        file = self.file_to_be if paths else self.file
+        overlay = None if self.named_file or file.exists() else {file.name: "scenarios: []"}
+        load = partial(loading.compile_afresh, file, overlay=overlay, flows=flows)
+        return _shown(partial(load, allow_unknown_keys=self.allow_unknown_keys))
+
+
+def _shown(load: Callable[[], loading.Project]) -> loading.Project:
+    try:
+        project = load()
+    except loading.ProjectError as error:
+        show_diagnostics(error.diagnostics, error.folder)
+        raise UsageError(error.summary) from error
+    show_diagnostics(project.warnings, project.folder)
+    return project
 
 
 def show_diagnostics(diagnostics: tuple[Diagnostic, ...], folder: Path) -> None:

@@ -87,7 +87,13 @@ selection_flags = flag_group(
     Flag(
         ["--scenario-ids"], type=Names(), multiple=True, help="Exactly these. Without it: all that nothing depends on."
     ),
-    Flag(["--tags"], type=Names(), multiple=True, help="Those with any of these tags."),
+    Flag(
+        ["--tags"],
+        aliases=["--include-tags"],
+        type=Names(),
+        multiple=True,
+        help="Those with any of these tags. Also spelled --include-tags.",
+    ),
     Flag(["--exclude-tags"], type=Names(), multiple=True, help="None with any of these tags."),
     switch("--last-failed", "Only those that did not pass in the results folder's last run."),
     Flag(["--shard"], type=Shard(), help="One part of the selection, such as 2/4."),

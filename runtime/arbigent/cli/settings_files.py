@@ -13,8 +13,8 @@ from arbigent_dsl.source.position import Position
 
 FILES = tuple(f".arbigent/settings{name}" for name in (".local.yml", ".local.yaml", ".yml", ".yaml"))
 
-# Its value may be a map, where any other map is a command's section.
-_VARIABLES = "variables"
+# Their values may be maps, where any other map is a command's section.
+_VARIABLES = ("variables", "env")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +76,7 @@ def _entries(section: Node, scope: tuple[str, ...], problems: Collector) -> Iter
         if name.startswith("x-"):
             continue
         *words, key = name.replace(".", " ").split() or [name]
-        if isinstance(value, Map) and key != _VARIABLES:
+        if isinstance(value, Map) and key not in _VARIABLES:
             yield from _entries(value, (*scope, *words, key), problems)
         elif not _is_empty(value):
             yield Entry((*scope, *words), key, value, section.keys[name].position)

@@ -89,6 +89,20 @@ class Variables(_Value):
         return variables
 
 
+class Assignment(Variables):
+    """One `NAME=value`, as Maestro's `-e` takes it: all that follows the first `=` is the value."""
+
+    name = "name=value"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> dict[str, str]:
+        if isinstance(value, str):
+            name, equals, text = value.partition("=")
+            if not equals:
+                raise click.BadParameter("this is not NAME=value")
+            value = {name: text}
+        return super().convert(value, param, ctx)
+
+
 def joined(lists: tuple[tuple[str, ...], ...]) -> tuple[str, ...]:
     """The names of a repeated `Names` flag, each once."""
     return tuple(dict.fromkeys(name for names in lists for name in names))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from arbigent.core.errors import UsageError
 from arbigent.core.secrets import Secrets
@@ -11,6 +12,9 @@ from arbigent_dsl.plan import storage
 from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.plan.variables import written_secrets
 from arbigent_dsl.source.diagnostics import Diagnostic, did_you_mean
+
+if TYPE_CHECKING:
+    from arbigent_dsl.project.adoption import FlowChoice
 
 PROJECT_NAMES = ("arbigent.yaml", "arbigent-project.yaml", "arbigent.yml", "arbigent-project.yml")
 
@@ -56,14 +60,19 @@ def find_project(folder: Path = Path()) -> Path:
 
 
 def compile_afresh(
-    path: Path, *, overlay: Mapping[str, str] | None = None, allow_unknown_keys: bool = False
+    path: Path,
+    *,
+    overlay: Mapping[str, str] | None = None,
+    allow_unknown_keys: bool = False,
+    flows: "FlowChoice | None" = None,
 ) -> Project:
     """Raises ProjectError. `overlay` is text that stands in for files, by relative path."""
     from arbigent_dsl.compiler import compile_project
 
-    compiled = compile_project(path, overlay=overlay, allow_unknown_keys=allow_unknown_keys)
+    compiled = compile_project(path, overlay=overlay, allow_unknown_keys=allow_unknown_keys, flows=flows)
     if compiled.plan is None:
-        raise ProjectError(str(path), tuple(compiled.diagnostics), compiled.folder)
+        name = " ".join(map(str, flows.paths)) if flows and flows.paths else str(path)
+        raise ProjectError(name, tuple(compiled.diagnostics), compiled.folder)
     return Project(compiled.plan, compiled.folder)
 
 

@@ -1,10 +1,14 @@
 """Reading flows from texts."""
 
+import re
+import shutil
+
 from arbigent_dsl.maestro.reader import FlowReader
 from arbigent_dsl.source.collector import Collector
 from arbigent_dsl.source.diagnostics import Severity
 from arbigent_dsl.source.files import Sources
 from arbigent_dsl.source.yaml_reader import read_documents
+from tests.support import needs
 
 HEADER = "appId: com.example.app\n---\n"
 
@@ -36,3 +40,15 @@ class Folder:
 def read_commands(path, commands):
     folder = Folder(path, {"flow.yaml": HEADER + commands})
     return folder, folder.reader.read_file("flow.yaml")
+
+
+def copy_of_corpus(parent):
+    """A copy with empty stand-ins for the scripts and pictures that its SOURCES.md lists as left out."""
+    copy = parent / "maestro"
+    shutil.copytree(needs.corpus("maestro"), copy, copy_function=shutil.copyfile)
+    absent = (copy / "SOURCES.md").read_text(encoding="utf-8").partition("## Referenced files that are absent")[2]
+    for folder, names in re.findall(r"^\| `(.+)` \| (.+) \|$", absent, re.MULTILINE):
+        (copy / folder).mkdir(parents=True, exist_ok=True)
+        for name in names.split(", "):
+            (copy / folder / name).touch()
+    return copy

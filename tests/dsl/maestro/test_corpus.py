@@ -12,8 +12,7 @@ from arbigent.maestro.builtin.runner import BuiltinRunner
 from arbigent_dsl.compiler import compile_project
 from arbigent_dsl.source.diagnostics import Severity
 from tests.dsl.maestro import derived
-from tests.dsl.maestro.reading import Folder
-from tests.support import needs
+from tests.dsl.maestro.reading import Folder, copy_of_corpus
 
 _NOT_FLOWS = ("project", "config", "another_config", "platform_settings", "regression_config", "ignored", "skip")
 # Maestro accepts these, and each holds a check that cannot fail.
@@ -25,15 +24,7 @@ _REFUSED = {
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
-    """A copy with empty stand-ins for the scripts and pictures that its SOURCES.md lists as left out."""
-    copy = tmp_path_factory.mktemp("corpus") / "maestro"
-    shutil.copytree(needs.corpus("maestro"), copy, copy_function=shutil.copyfile)
-    absent = (copy / "SOURCES.md").read_text(encoding="utf-8").partition("## Referenced files that are absent")[2]
-    for folder, names in re.findall(r"^\| `(.+)` \| (.+) \|$", absent, re.MULTILINE):
-        (copy / folder).mkdir(parents=True, exist_ok=True)
-        for name in names.split(", "):
-            (copy / folder / name).touch()
-    return copy
+    return copy_of_corpus(tmp_path_factory.mktemp("corpus"))
 
 
 def flow_files(corpus, part):

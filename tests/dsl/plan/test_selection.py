@@ -35,7 +35,7 @@ def test_a_selection_is_in_file_order(choice, selected):
     [
         ({"ids": ["logn"]}, 'unknown scenario "logn"', 'did you mean "login"?'),
         ({"tags": ["Smoke"]}, 'unknown tag "Smoke"', 'did you mean "smoke"?'),
-        ({"exclude_tags": ["x", "y"]}, 'unknown tags "x", "y"', "the tags are: catalogue, slow, smoke"),
+        ({"tags": ["x", "y"], "exclude_tags": ["z"]}, 'unknown tags "x", "y"', "the tags are: catalogue, slow, smoke"),
         ({"ids": ["pay"], "exclude_tags": ["slow"]}, "no scenario is selected", "--exclude-tags slow leaves none"),
         ({"ids": ["pay"], "tags": ["slow"]}, "--scenario-ids and --tags cannot be used together", "choose one of them"),
     ],

@@ -12,8 +12,8 @@ from arbigent.core.errors import UsageError
 from arbigent.core.files import write_atomically
 from arbigent.engine.loading import PROJECT_NAMES, ProjectError, compile_afresh
 from arbigent_dsl.language.tree import Platform
+from arbigent_dsl.project.discovery import BROKEN, Suites, find_suites
 
-_FLOWS = ".maestro"
 _GENERATED = (
     "arbigent-result/",
     "arbigent-cache/",
@@ -29,35 +29,30 @@ _GENERATED = (
     "--os",
     "platform",
     type=click.Choice(get_args(Platform), case_sensitive=False),
-    help="The platform. Without it: android for an app id or for flows that name one, or else web.",
+    help="The platform. Without it: that of most flows, android for an app id, or else web.",
 )
 @click.option("--url", metavar="URL", help="Where the web app is served.")
 @click.option("--app-id", metavar="ID", help="The mobile app's package name or bundle id.")
 def command(folder: Path, platform: Platform | None, url: str | None, app_id: str | None) -> None:
-    """Write a starter project in FOLDER, adopt the flows in its .maestro folder, and have git ignore what runs make."""
+    """Write a starter project in FOLDER, adopt the Maestro flows below it, and have git ignore what runs make."""
     if existing := next((folder / name for name in PROJECT_NAMES if (folder / name).exists()), None):
         raise UsageError(f"{existing} exists already", hint="edit it, or name another folder")
     file = folder / PROJECT_NAMES[0]
-    flows = _FLOWS if any((folder / _FLOWS).rglob("*.y*ml")) else None
-    platform = platform or ("web" if url else "android" if app_id or (flows and _has_app_flows(file)) else "web")
+    suites = find_suites(folder.resolve())
+    found_platform = suites.platform if suites and not (app_id and suites.platform == "web") else None
+    platform = platform or ("web" if url else found_platform or ("android" if app_id else "web"))
     if (url and platform != "web") or (app_id and platform == "web"):
         raise UsageError(f"{'--app-id' if platform == 'web' else '--url'} has no use with --os {platform}")
     write_atomically(folder / SCHEMA_FILE, schema_of("project"))
-    write_atomically(file, starter_project(platform, url=url, app_id=app_id, flows=flows))
+    write_atomically(file, starter_project(platform, url=url, app_id=app_id, suites=suites))
     click.echo(f"Wrote {file}, and {folder / SCHEMA_FILE} for your editor.")
     if _ignore_generated_files(folder / ".gitignore"):
         click.echo(f"Added the files that runs make to {folder / '.gitignore'}.")
-    if flows:
-        _report_adoption(file)
-    click.echo(f"Next{'' if folder == Path() else f', in {folder}'}: arbigent compile && arbigent run")
-
-
-def _has_app_flows(file: Path) -> bool:
-    try:
-        flows = compile_afresh(file, overlay={file.name: f"flows: [{_FLOWS}]"}).plan.flows.flows.values()
-    except ProjectError:
-        return True
-    return not all(flow.web for flow in flows)
+    if suites:
+        _report_adoption(file, suites)
+    unset = () if not suites or ((url or app_id) and len(suites.app_variables) == 1) else suites.app_variables
+    flags = "".join(f" -e {name}=..." for name in unset)
+    click.echo(f"Next{'' if folder == Path() else f', in {folder}'}: arbigent compile && arbigent run{flags}")
 
 
 def _ignore_generated_files(file: Path) -> bool:
@@ -73,11 +68,21 @@ def _ignore_generated_files(file: Path) -> bool:
     return bool(absent)
 
 
-def _report_adoption(file: Path) -> None:
+def _report_adoption(file: Path, suites: Suites) -> None:
     try:
         project = compile_afresh(file)
     except ProjectError as error:
         show_diagnostics(error.diagnostics, error.folder)
         show_warning(error.summary, "fix these flows before the first run")
     else:
-        click.echo(f"Adopted {counted(len(project.plan.scenarios), 'flow')} from {_FLOWS}.")
+        folders = ", ".join(
+            dict.fromkeys("this folder" if entry.path == "." else entry.path for entry in suites.entries)
+        )
+        click.echo(f"Adopted {counted(len(project.plan.scenarios), 'flow')} from {folders}.")
+    for reason, paths in suites.left_out.items():
+        if reason != BROKEN:
+            click.echo(f"Left out {counted(len(paths), 'flow')} {reason}.")
+    if broken := suites.left_out.get(BROKEN):
+        show_diagnostics(suites.errors, file.parent)
+        message = f"left out {counted(len(broken), 'flow')} {BROKEN}: {', '.join(broken)}"
+        show_warning(message, f"none of them will run until it is fixed, and {file} takes it in")
