@@ -59,7 +59,7 @@ def shipped_files(tree):
         Path(*package.split("."), path.relative_to(tree / folder)).as_posix(): path
         for package, folder in PACKAGE_FOLDERS.items()
         for path in (tree / folder).rglob("*")
-        if path.is_file() and "__pycache__" not in path.parts
+        if path.is_file() and "__pycache__" not in path.parts and not path.is_relative_to(tree / "docs/images")
     }
 
 
@@ -78,6 +78,11 @@ def install(requirement, folder):
 def test_the_wheel_holds_exactly_the_trees_files(tree, wheel):
     with zipfile.ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == shipped_files(tree).keys()
+
+
+def test_the_manual_is_in_the_wheel(tree, wheel, tmp_path):
+    printed = arbigent("guide", "routes", cwd=tmp_path, program=install(wheel, tmp_path / "environment"), code=0)
+    assert printed.out == (tree / "docs/routes.md").read_text(encoding="utf-8")
 
 
 def test_every_package_that_is_imported_is_declared(tree):

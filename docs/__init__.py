@@ -1,0 +1,1 @@
+"""The manual, shipped with the package for `arbigent guide`."""
