@@ -61,9 +61,20 @@ def test_a_command_is_waited_for_and_stopped_with_its_children(serve):
         socket.create_connection(("127.0.0.1", port))
 
 
-def test_a_server_that_already_answers_is_used_with_a_warning(serve, log):
-    with serve(directory="my site") as url, serve(url, command="exit 1"):
-        assert [level for level, _ in log] == ["warn"]
+def test_a_server_that_already_answers_is_not_taken_for_ours(serve):
+    with (
+        serve(directory="my site") as url,
+        pytest.raises(FatalFault, match="already answers") as raised,
+        serve(url, command="sleep 60"),
+    ):
+        pass
+    assert "server.reuse" in raised.value.hint
+
+
+def test_unless_it_may_be_reused(serve, tmp_path):
+    with serve(directory="my site") as url, serve(url, command="touch started", reuse=True) as base:
+        assert fetch(base) == "Home"
+    assert not (tmp_path / "started").exists()
 
 
 def test_a_command_that_fails_is_quoted(serve):

@@ -26,7 +26,7 @@ def serving(server: Server | None, url: str, folder: Path, clock: Clock, log: Lo
         with _serving_directory(folder / server.directory) as root:
             yield urljoin(root, urlsplit(url).path)
     elif server is not None and server.command is not None:
-        with _running(server.command, url, server.timeout_ms / 1000, folder, clock, log):
+        with _running(server.command, server, url, folder, clock, log):
             yield url
     else:
         yield url
@@ -48,10 +48,16 @@ def _serving_directory(directory: Path) -> Iterator[str]:
 
 
 @contextmanager
-def _running(command: str, url: str, timeout_s: float, folder: Path, clock: Clock, log: Log) -> Iterator[None]:
+def _running(command: str, server: Server, url: str, folder: Path, clock: Clock, log: Log) -> Iterator[None]:
     _check_address(url)
+    timeout_s = server.timeout_ms / 1000
     if _answers(url):
-        log("warn", f"something already answers at {url}, so it is used and `{command}` is not started")
+        if not server.reuse:
+            raise FatalFault(
+                f"something already answers at {url}, where `{command}` should start",
+                hint="it may be an old build or another app: stop it, or set server.reuse to true to test it",
+            )
+        log("info", f"something already answers at {url}, so it is used and `{command}` is not started")
         yield
         return
     log("info", f"starting `{command}`")
