@@ -154,3 +154,17 @@ def test_every_listed_faker_call_answers():
         for method in methods:
             answer = fake(provider, method, *arguments.get(method, [] if provider else ["#?"]))
             assert json.dumps(answer) not in ('""', "null"), (provider, method)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "new Date().toLocaleDateString('en-GB', {month: 'long'})",
+        "(5).toLocaleString('en-US', {style: 'currency', currency: 'USD'})",
+        "(1234.5).toLocaleString('de-DE')",
+        "'é'.localeCompare('f')",
+        "'i'.toLocaleUpperCase('tr')",
+    ],
+)
+def test_what_needs_locale_data_fails_and_gives_no_other_text(tmp_path, source):
+    assert "no locale data" in run_script(tmp_path, source).failure.message

@@ -106,12 +106,17 @@ cases:
     saw: ['(2)[1, "a"] {a: 1}']
     builtin:
       saw: ['[1,"a"] {"a":1}']
-  toLocaleString:
+  numbers, dates and order in English:
     flow: |
-      - evalScript: ${tell((1234.5).toLocaleString('en-US'))}
-    saw: ["1,234.5"]
-    builtin:
-      saw: ["1234.5"]
+      - runScript: format.js
+    files:
+      format.js: |
+        const night = new Date(2026, 0, 5, 0, 7, 9), noon = new Date(2026, 10, 25, 13, 7, 9);
+        const numbers = [1234567.8915, 1.0005, -1000, 0.9999, 10.5, 12345n].map((each) => each.toLocaleString("en-US"));
+        const dates = [night.toLocaleDateString("en-US"), night.toLocaleTimeString("en-US"), noon.toLocaleString("en-GB")];
+        const names = ["b", "Ab", "a b", "B", "ab", "_z", "9", "a"].sort((one, other) => one.localeCompare(other, "en"));
+        output.value = [...numbers, ...dates, names].join(" | ").replace("\u202f", "~");
+    output: 1,234,567.892 | 1.001 | -1,000 | 1 | 10.5 | 12,345 | 1/5/2026 | 12:07:09~AM | 25/11/2026, 13:07:09 | _z,9,a,a b,ab,Ab,b,B
   an assignment to a variable lasts for one evaluation:
     env: {WHO: before}
     flow: |

@@ -45,6 +45,60 @@
   // An unknown name is undefined and not an error, so that `${NAME || 'default'}` works.
   Object.setPrototypeOf(globalThis, new Proxy(Object.prototype, { has: () => true }));
 
+  // QuickJS has no locale data, and ignores locales and options. What is not written here as Maestro gives it fails.
+  const localized = (type, name, locales, format) => {
+    type.prototype[name] = function (...args) {
+      const [locale = "en-US", options = {}] = args.slice(name === "localeCompare" ? 1 : 0);
+      const known = locales.includes(String(locale)) && Object.keys(options).length === 0;
+      const result = known ? format(this, String(locale), args[0]) : undefined;
+      if (result !== undefined) return result;
+      throw new Error(`the built-in engine has no locale data for this ${name}; pass --maestro-engine cli`);
+    };
+  };
+  const english = ["en", "en-US", "en-GB"];
+  const two = (number) => String(number).padStart(2, "0");
+  const day = (date, locale) =>
+    locale === "en-GB"
+      ? `${two(date.getDate())}/${two(date.getMonth() + 1)}/${date.getFullYear()}`
+      : `${date.getMonth() + 1}/${date.getDate()}/${date.getFullYear()}`;
+  const time = (date, locale) => {
+    const [hours, rest] = [date.getHours(), `${two(date.getMinutes())}:${two(date.getSeconds())}`];
+    return locale === "en-GB" ? `${two(hours)}:${rest}` : `${hours % 12 || 12}:${rest}\u202f${hours < 12 ? "AM" : "PM"}`;
+  };
+  const dates = { toLocaleDateString: [day], toLocaleTimeString: [time], toLocaleString: [day, time] };
+  for (const [name, parts] of Object.entries(dates)) {
+    localized(Date, name, english, (date, locale) =>
+      Number.isNaN(date.getTime()) ? "Invalid Date" : parts.map((part) => part(date, locale)).join(", "),
+    );
+  }
+  const grouped = (digits) => String(digits).replace(/\B(?=(\d{3})+$)/g, ",");
+  localized(BigInt, "toLocaleString", english, grouped);
+  localized(Number, "toLocaleString", english, (boxed) => {
+    const value = Number(boxed);
+    const sign = value < 0 || Object.is(value, -0) ? "-" : "";
+    if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : `${sign}\u221e`;
+    if (Math.abs(value) >= 1e21) return undefined;
+    // From its decimal digits, in which 1.0005 rounds up.
+    const [whole, fraction = ""] = String(Math.abs(value) < 1e-6 ? 0 : Math.abs(value)).split(".");
+    const thousandths = (BigInt(whole + fraction.padEnd(4, "0").slice(0, 4)) + 5n) / 10n;
+    const decimals = `.${String(thousandths % 1000n).padStart(3, "0")}`.replace(/\.?0*$/, "");
+    return sign + grouped(thousandths / 1000n) + decimals;
+  });
+  const alphabet = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$0123456789abcdefghijklmnopqrstuvwxyz";
+  localized(String, "localeCompare", english, (text, _, other) => {
+    const texts = [String(text), String(other)];
+    if (texts[0] === texts[1]) return 0;
+    if (/[^ -~]/.test(texts.join(""))) return undefined;
+    // By letters first, and then with small letters before capitals.
+    const [ours, theirs] = texts.map((each) => {
+      const ranks = [...each.toLowerCase()].map((letter) => two(alphabet.indexOf(letter)));
+      return `${ranks.join("")} ${each.replace(/[^A-Z]/g, "0")}`;
+    });
+    return ours < theirs ? -1 : 1;
+  });
+  localized(String, "toLocaleLowerCase", english, (text) => text.toLowerCase());
+  localized(String, "toLocaleUpperCase", english, (text) => text.toUpperCase());
+
   const original = new Map(Object.entries(Object.getOwnPropertyDescriptors(globalThis)));
   let defined = [];
   let clipboard = null;
