@@ -4,8 +4,10 @@ import sys
 import pytest
 
 from arbigent.core.errors import FatalFault
+from arbigent.maestro.contract import FlowCall
 from arbigent.maestro.engines import choose_runner
-from tests.maestro.cli_bridge.faulty_cli import starts, write_cli
+from tests.maestro.cli_bridge.faulty_cli import LentPhone, starts, write_cli
+from tests.support.maestro_cli import Bench, library_of, write_files
 
 CURRENT = "print('Picked up JAVA_TOOL_OPTIONS: -Xmx1g'); print('2.10.0')"
 
@@ -14,7 +16,7 @@ CURRENT = "print('Picked up JAVA_TOOL_OPTIONS: -Xmx1g'); print('2.10.0')"
 def bare_machine(tmp_path, monkeypatch):
     for name, folder in {"HOME": "home", "PATH": "bin", "XDG_CACHE_HOME": "cache"}.items():
         monkeypatch.setenv(name, str(tmp_path / folder))
-    for name in ("ARBIGENT_MAESTRO", "SE_CHROMEDRIVER"):
+    for name in ("ARBIGENT_MAESTRO", "SE_CHROMEDRIVER", "ANDROID_ADB_SERVER_HOST", "ANDROID_ADB_SERVER_PORT"):
         monkeypatch.delenv(name, raising=False)
 
 
@@ -85,3 +87,28 @@ def test_an_updated_cli_is_asked_again(tmp_path):
     assert choose("auto")[0] == "builtin"
     write_cli(tmp_path / "bin", CURRENT)
     assert choose("auto")[0] == "cli"
+
+
+def test_another_adb_server_than_maestros_is_reached_by_the_built_in_engine(tmp_path, monkeypatch):
+    write_cli(tmp_path / "bin", CURRENT)
+    monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", "5599")
+    name, (warning,) = choose("auto")
+    assert name == "builtin" and "ANDROID_ADB_SERVER_PORT" in warning
+    # An emulator of this machine is known to both servers.
+    assert choose("cli")[0] == choose("auto", "ios")[0] == "cli"
+    monkeypatch.setenv("ANDROID_ADB_SERVER_HOST", "lab.test")
+    with pytest.raises(FatalFault, match="ANDROID_ADB_SERVER_HOST"):
+        choose("cli")
+
+
+@pytest.mark.parametrize(
+    ("engine", "ignored"), [("cli", ["testOutputDir"]), ("builtin", ["testOutputDir", "snapshotKeyHonorModalViews"])]
+)
+def test_a_workspaces_setting_that_an_engine_ignores_is_named_once(tmp_path, engine, ignored):
+    write_cli(tmp_path / "bin", CURRENT)
+    config = "testOutputDir: out\nplatform: {ios: {snapshotKeyHonorModalViews: false}}\n"
+    write_files(tmp_path, {"e2e/config.yaml": config, "e2e/cart/pay.yaml": "appId: shop\n---\n- back\n"})
+    bench = Bench(tmp_path, library_of(tmp_path, "e2e/cart/pay.yaml"), LentPhone())
+    bench.context.driver.platform = "ios"
+    choose_runner(engine, "ios", print).run([FlowCall(flow="e2e/cart/pay.yaml")] * 2, bench.context)
+    assert [line.split()[:2] for line in bench.log] == [["e2e/config.yaml:", name] for name in ignored]

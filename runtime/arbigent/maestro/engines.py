@@ -4,12 +4,17 @@ from arbigent.core.errors import FatalFault
 from arbigent.core.events import Log
 from arbigent.maestro.cli_bridge.installation import find_executable, inspect_installation, not_installed
 from arbigent.maestro.contract import FlowRunner
+from arbigent.maestro.workspace_settings import WarnsOfIgnoredSettings
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.project.settings import MaestroEngine
 
 
 def choose_runner(engine: MaestroEngine, platform: Platform, log: Log) -> FlowRunner:
     """The runner for a whole run, safe to share among workers. `FatalFault` when `cli` is asked for and unusable."""
+    return WarnsOfIgnoredSettings(_chosen(engine, platform, log))
+
+
+def _chosen(engine: MaestroEngine, platform: Platform, log: Log) -> FlowRunner:
     if engine == "builtin":
         return _builtin()
     executable = find_executable()
@@ -24,10 +29,14 @@ def choose_runner(engine: MaestroEngine, platform: Platform, log: Log) -> FlowRu
             raise
         log("warn", f"Flows run on the built-in engine, because {unusable.message}")
         return _builtin()
-    log("debug", f"Flows run on Maestro {installation.version} ({executable})")
 
+    from arbigent.maestro.cli_bridge.adb import other_port
     from arbigent.maestro.cli_bridge.runner import CliRunner
 
+    if engine == "auto" and platform == "android" and (reason := other_port()):
+        log("warn", f"Flows run on the built-in engine, because {reason}")
+        return _builtin()
+    log("debug", f"Flows run on Maestro {installation.version} ({executable})")
     return CliRunner(installation)
 
 

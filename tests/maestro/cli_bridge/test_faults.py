@@ -1,5 +1,6 @@
 """A CLI that cannot start, crashes, hangs or contradicts itself is an error, and leaves nothing behind."""
 
+import os
 import time
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -8,6 +9,7 @@ import pytest
 
 from arbigent.core.clock import Clock
 from arbigent.core.errors import EnvironmentFault, FatalFault, Interrupted, TimeLimitReached
+from arbigent.core.results import Status
 from arbigent.maestro.cli_bridge.installation import Installation
 from arbigent.maestro.cli_bridge.runner import CliRunner
 from arbigent.maestro.contract import FlowCall
@@ -164,3 +166,107 @@ def test_a_secret_is_in_no_argument_file_or_message(bench, tmp_path):
 
     assert "hunter" not in " ".join(starts(tmp_path)[0]["argv"])
     assert sorted(bench.log) == ["maestro: no luck with {{password}}", "maestro: typing {{password}}"]
+
+
+def test_a_lost_browser_is_named_as_the_cause(bench, tmp_path):
+    script = "record('flow-1', 'FAILED', 'null cannot be cast to non-null type kotlin.Int'); report('x'); sys.exit(1)"
+    bench.context.driver.platform = "web"
+    with pytest.raises(EnvironmentFault, match="pay: the browser closed, crashed or did not answer"):
+        list(faulty_runner(tmp_path, script).run([CALL], bench.context))
+
+
+def test_a_time_limit_names_the_command_that_was_running(tmp_path):
+    files = {
+        "pay.yaml": "appId: shop\n---\n- tapOn: Cart\n- runFlow: sub.yaml\n- back\n",
+        "sub.yaml": "appId: shop\nonFlowStart: [back]\n---\n- inputText: 'a\n\n  b'\n- tapOn: Pay\n",
+    }
+    write_files(tmp_path, files)
+    bench = Bench(tmp_path, library_of(tmp_path, "pay.yaml"), LentPhone(), clock=CuedClock(tmp_path / "cue"))
+    script = r"""
+        def logged(*events):
+            log("".join(f"12:00:00.000 [ INFO] maestro.cli.Listener.onCommand: {event}\n" for event in events))
+        ran = lambda command: logged(f"{command} RUNNING", f"{command} COMPLETED")
+        ran("Define variables"); ran("Apply configuration"); logged("Run /a/.arbigent-flow-1.yaml RUNNING")
+        ran("Apply configuration"); ran('Tap on "Cart"'); logged("Run sub.yaml RUNNING")
+        ran("Press back"); ran("Apply configuration"); ran("Input text a\nb"); logged('Tap on "Pay" RUNNING')
+        (here / "cue").touch()
+        time.sleep(600)
+    """
+    with bench.context.clock.limit(2, "out of time"):
+        (result,) = faulty_runner(tmp_path, script).run([CALL], bench.context)
+
+    assert type(result.failure) is TimeLimitReached
+    assert (str(result.failure.position), result.failure.message) == ("sub.yaml:7:3", "out of time")
+    statuses = [command.status for command in result.commands]
+    assert statuses == [Status.PASSED, Status.FAILED, Status.PASSED, Status.PASSED, Status.FAILED]
+
+
+def test_typing_is_logged_without_its_text(bench, tmp_path):
+    script = r"""
+        lines = (
+            "12:00:00.001 [ INFO] maestro.cli.Listener.onCommandStart: Input text abandon ability RUNNING\n"
+            "12:00:00.002 [ INFO] maestro.Maestro.inputText: Inputting text: abandon\n2030-01-31 ability\n"
+            "12:00:00.003 [ INFO] maestro.cli.Listener.onCommandStart: Set Maestro clipboard to abandon RUNNING\n"
+            "12:00:00.004 [ERROR] maestro.Orchestra: CommandFailed: element not interactable\n"
+            "Command: [5f1, sendKeysToElement {id=f.1, value=[abandon]}]\n"
+        )
+        log(lines)
+        record("flow-1", "FAILED", "no"); report("no")
+        logs = option("--debug-output") / "flow-1/logs"
+        logs.mkdir()
+        (logs / "maestro.log").write_text(lines)
+        (logs / "device.log").write_text(
+            "2030-01-31 12:00:00.005 I runner[1:2] first character: a\n"
+            "2030-01-31 12:00:00.006 I runner[1:2] remaining text: bandon\nability\n"
+            "2030-01-31 12:00:00.007 I shop[3:4] signing in\n"
+        )
+        sys.exit(1)
+    """
+    list(faulty_runner(tmp_path, script).run([CALL], bench.context))
+
+    device, maestro = (content.decode() for content in bench.kept.values())
+    for text in (device, maestro, "\n".join(bench.log)):
+        assert "bandon" not in text and "ability" not in text and "character: a" not in text
+    assert "Input text (not logged) RUNNING" in maestro and "element not interactable" in maestro
+    assert "signing in" in device
+
+
+@pytest.mark.parametrize("platform", ["android", "ios"])
+def test_no_adb_daemon_is_started_with_the_runs_secrets(bench, tmp_path, monkeypatch, platform):
+    write_files(tmp_path, {"bin/adb": f'#!/bin/sh\n{{ echo "$@"; env; }} > "{tmp_path}/daemon"\n'})
+    (tmp_path / "bin/adb").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    for name, value in {"SHOP_PIN": "hunter2", "ANDROID_STORE_PASSWORD": "hunter2", "ADB_VENDOR_KEYS": "keys"}.items():
+        monkeypatch.setenv(name, value)
+    bench.context.driver.platform = platform
+    # As Maestro's adb library does on every platform, when no server listens.
+    script = f"import shutil; subprocess.run([shutil.which('adb'), 'start-server']); {PASSES}"
+    list(faulty_runner(tmp_path, script).run([CALL], bench.context))
+
+    assert (tmp_path / "daemon").exists() == (platform == "android")
+    if platform == "android":
+        seen = (tmp_path / "daemon").read_text()
+        assert seen.startswith("start-server\n") and "ADB_VENDOR_KEYS=keys" in seen and "hunter" not in seen
+
+
+def test_a_device_that_the_cli_cannot_find_on_another_adb_port_says_why(bench, tmp_path, monkeypatch):
+    monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", "5599")
+    script = "sys.exit('Device emulator-5554 was requested, but it is not connected.')"
+    with pytest.raises(EnvironmentFault, match="not connected") as raised:
+        list(faulty_runner(tmp_path, script).run([CALL], bench.context))
+    assert "5037" in raised.value.hint
+
+
+def test_a_workspaces_setting_for_ios_reaches_the_cli(tmp_path):
+    config = "platform: {ios: {snapshotKeyHonorModalViews: false}}\n"
+    flow = "appId: shop\n---\n- tapOn: Pay\n"
+    write_files(tmp_path, {"e2e/config.yaml": config, "e2e/cart/pay.yaml": flow, "pay.yaml": flow})
+    bench = Bench(tmp_path, library_of(tmp_path, "e2e/cart/pay.yaml", "pay.yaml"), LentPhone())
+    bench.context.driver.platform = "ios"
+    runner = faulty_runner(
+        tmp_path, f"print('modal' * ('ModalViews: false' in option('--config').read_text())); {PASSES}"
+    )
+    inside = FlowCall(flow="e2e/cart/pay.yaml")
+    list(runner.run([inside, CALL, inside], bench.context))
+
+    assert (len(starts(tmp_path)), bench.log.count("maestro: modal")) == (3, 2)

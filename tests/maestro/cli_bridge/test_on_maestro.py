@@ -1,13 +1,14 @@
 """The bridge with Maestro's own interpreter and web driver, attached to our browser."""
 
 import io
+import time
 
 import psutil
 import pytest
 from PIL import Image
 
 from arbigent.core.actions import OpenLink
-from arbigent.core.errors import Interrupted
+from arbigent.core.errors import EnvironmentFault, Interrupted, TimeLimitReached
 from arbigent.core.results import Status
 from arbigent.maestro.contract import FlowCall
 from tests.maestro.cli_bridge.faulty_cli import is_running
@@ -29,6 +30,13 @@ FILES = {
     "type.yaml": HEADER + "- inputText: ${text}\n- takeScreenshot: typed\n",
     "output.yaml": HEADER + "- evalScript: ${output.text = text}\n",
     "fail.yaml": HEADER + "- copyTextFrom: {id: echo}\n- extendedWaitUntil: {visible: 'Bye ${text}', timeout: 1}\n",
+    "judged.yaml": HEADER
+    + "- assertWithAI: {assertion: Hi, optional: true}\n- runFlow: sure.yaml\n- inputText: never\n",
+    "sure.yaml": HEADER + "- assertNoDefectsWithAI\n",
+    "filmed.yaml": HEADER + "- startRecording: film\n- inputText: Ada\n- stopRecording\n"
+    "- setLocation: {latitude: 1, longitude: 2}\n",
+    "launch.yaml": "url: ${text}\n---\n- launchApp\n- evalScript: ${0}\n",
+    "slow.yaml": "url: x\nonFlowStart: [assertTrue: true]\n---\n- inputText: a\n- runFlow: endless.yaml\n",
     "endless.yaml": HEADER + "- extendedWaitUntil: {visible: Never, timeout: 600000}\n",
 }
 
@@ -71,6 +79,7 @@ def test_flows_share_a_start_and_our_page_and_stop_at_a_failure(project, browser
     assert texts(browser.read().root).split() == ["Ada!"]
     assert sum("Waiting for flows" in line for line in bench.log) == 1
     assert any('Assert that "Bye ${text}" is visible FAILED' in line for line in bench.log)
+    assert "Inputting text: Ada" not in "\n".join(bench.log)
     assert bench.told == [*first.commands, *second.commands, *failed.commands]
     typing, picture = first.commands
     assert (first.failure, typing.summary, typing.status) == (None, 'inputText "${text}"', Status.PASSED)
@@ -119,3 +128,44 @@ def test_an_interrupt_stops_the_jvm_and_chromedriver_and_spares_the_browser(proj
     assert "chromedriver" in started.values()
     assert [name for pid, name in started.items() if is_running(pid)] == []
     assert browser.read().url.startswith(browser.base_url)
+
+
+@despite_lost_replies
+def test_an_ai_command_that_cannot_run_stops_the_flow_and_devtools_commands_work(project, browser, monkeypatch):
+    monkeypatch.delenv("MAESTRO_CLOUD_API_KEY", raising=False)
+    bench = bench_on_page(project, browser)
+    calls = [call("judged.yaml", ""), call("filmed.yaml", "")]
+
+    judged, filmed = real_runner().run_in_one_start(calls, bench.context, keep_going=True)
+
+    assert [command.status for command in judged.commands] == [Status.WARNED, Status.FAILED, Status.FAILED]
+    assert str(judged.failure.position) == "sure.yaml:3:3" and "--maestro-engine builtin" in judged.failure.hint
+    assert filmed.failure is None
+    assert texts(browser.read().root).split() == ["Ada"]
+    assert b"ftyp" in bench.kept[filmed.attachments[0].path]
+
+
+@despite_lost_replies
+def test_a_time_limit_names_the_command_that_was_running(project, browser):
+    bench = bench_on_page(project, browser)
+    clock = bench.context.clock
+    clock.now = lambda: time.monotonic() + 1000 * any('"Never" is visible RUNNING' in line for line in bench.log)
+
+    with clock.limit(500, "out of time"):
+        (result,) = real_runner().run([call("slow.yaml", "")], bench.context)
+
+    assert (type(result.failure), str(result.failure.position)) == (TimeLimitReached, "endless.yaml:3:3")
+
+
+def test_an_app_that_is_down_from_the_start_is_an_error(project, browser):
+    bench = bench_on_page(project, browser)
+    browser.begin_attempt()
+    with pytest.raises(EnvironmentFault, match=r"the app is not running.*ERR_CONNECTION_REFUSED"):
+        list(real_runner().run([call("launch.yaml", f"http://127.0.0.1:{subjects.free_port()}/")], bench.context))
+
+
+@despite_lost_replies
+def test_a_launch_that_loads_no_page_fails_though_maestro_passes_it(project, browser):
+    bench = bench_on_page(project, browser)
+    (result,) = real_runner().run([call("launch.yaml", f"http://127.0.0.1:{subjects.free_port()}/")], bench.context)
+    assert str(result.failure.position) == "launch.yaml:3:3" and "ERR_CONNECTION_REFUSED" in result.failure.message

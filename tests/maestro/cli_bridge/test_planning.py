@@ -96,3 +96,32 @@ def test_paths_that_leave_the_project_resolve_inside_the_workspace(tmp_path):
     assert flows.is_relative_to(workspace)
     assert (flows / "../../common/../project/seed.js").read_text() == "output.seeded = true"
     assert [file.name for file in (flows / "shots").iterdir()] == ["home.png"]
+
+
+@pytest.mark.parametrize(
+    ("written", "staged"),
+    [
+        ("assertWithAI: It says 007", {"assertWithAI": {"assertion": "It says 007", "optional": False}}),
+        ("assertNoDefectsWithAI", {"assertNoDefectsWithAI": {"optional": False}}),
+        ("assertNoDefectsWithAI: {label: Neat}", {"assertNoDefectsWithAI": {"label": "Neat", "optional": False}}),
+        ("extractTextWithAI: |\n    the code", {"extractTextWithAI": {"query": "the code", "optional": False}}),
+        ("assertWithAI: {assertion: a, optional: true}", {"assertWithAI": {"assertion": "a", "optional": True}}),
+        (
+            "retry: {commands: [assertNoDefectsWithAI]}",
+            {"retry": {"commands": [{"assertNoDefectsWithAI": {"optional": False}}]}},
+        ),
+        ("tapOn: assertNoDefectsWithAI", {"tapOn": "assertNoDefectsWithAI"}),
+    ],
+)
+def test_an_ai_command_is_optional_only_where_the_flow_says_so(tmp_path, written, staged):
+    text = (
+        f"appId: shop\nonFlowComplete: [assertNoDefectsWithAI]\n---\n- inputText: 007\n- runFlow: b.yaml\n- {written}"
+    )
+    flows = library(tmp_path, {"a.yaml": text, "b.yaml": f"{HEADER}- {written}"})
+    stage([FlowCall(flow="a.yaml")], flows, "ios", project_folder=tmp_path, folder=tmp_path / "staged")
+
+    (called,), (subflow,) = (list(tmp_path.glob(f"staged/files/**/{name}")) for name in (".arbigent-*", "b.yaml"))
+    header, commands = yaml.safe_load_all(called.read_text())
+    assert header["onFlowComplete"] == [{"assertNoDefectsWithAI": {"optional": False}}]
+    assert commands[-1] == list(yaml.safe_load_all(subflow.read_text()))[1][0] == staged
+    assert "inputText: 007\n" in called.read_text()

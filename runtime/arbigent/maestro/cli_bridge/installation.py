@@ -27,6 +27,13 @@ class Installation:
     chromedriver: Path | None = None
     """Needed only on the web."""
 
+    @property
+    def devtools_version(self) -> int:
+        """The latest Chrome whose DevTools protocol the CLI's Selenium knows, or 0 if its libraries are not found."""
+        home = self.executable.resolve().parent.parent
+        jars = (jar for lib in ("lib", "libexec/lib") for jar in (home / lib).glob("selenium-devtools-v*.jar"))
+        return max((int(found[1]) for jar in jars if (found := re.search(r"-v(\d+)-", jar.name))), default=0)
+
 
 def find_executable() -> Path | None:
     """The CLI that `ARBIGENT_MAESTRO` names, else the one on the PATH, else the one where its installer puts it."""
@@ -45,6 +52,10 @@ def not_installed() -> FatalFault:
 
 def inspect_installation(executable: Path, platform: Platform) -> Installation:
     """Raises `FatalFault` with the reason why this CLI cannot run flows on that platform."""
+    from arbigent.maestro.cli_bridge.adb import other_host
+
+    if platform == "android" and (reason := other_host()):
+        raise FatalFault(reason, hint=f"run arbigent on that machine, {OR_BUILTIN}")
     chromedriver = _find_chromedriver() if platform == "web" else None
     version = _version(executable)
     if tuple(map(int, version.groups())) < OLDEST_VERSION:

@@ -1,5 +1,6 @@
 """One run of `maestro test`, watched until it ends, stalls or is cancelled."""
 
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,8 +11,10 @@ from arbigent.core.driver import Loan
 from arbigent.core.errors import EnvironmentFault, FatalFault
 from arbigent.core.events import Log
 from arbigent.core.processes import ProcessGroup
-from arbigent.maestro.cli_bridge.environment import quiet_environment, write_chromedriver_stand_in
+from arbigent.maestro.cli_bridge import adb
+from arbigent.maestro.cli_bridge.environment import quiet_environment, write_chromedriver_stand_in, write_program
 from arbigent.maestro.cli_bridge.installation import OR_BUILTIN, Installation
+from arbigent.maestro.cli_bridge.logs import without_typing
 from arbigent.maestro.cli_bridge.run_folder import RunFolder
 from arbigent.maestro.cli_bridge.workspace import Workspace
 from arbigent.maestro.contract import LONGEST_FLOW_S
@@ -50,9 +53,9 @@ class Invocation:
     def run(self, loan: Loan) -> Ending:
         """However this ends, nothing that the CLI started is still running."""
         with quiet_environment() as quiet:
-            cli = self._start(self._command(loan), {**quiet, **self.workspace.env, **self._attachment(loan)})
+            cli = self._start(self._command(loan), {**quiet, **self.workspace.env, **self._stand_ins(loan)})
             try:
-                return Ending(self._watch(cli), cli.last_output)
+                return Ending(self._watch(cli), "\n".join(map(without_typing, cli.last_output.splitlines())))
             finally:
                 cli.stop(self.clock.time_to_stop(self.timeout.stop_s))
                 self._pass_log_on()
@@ -70,12 +73,16 @@ class Invocation:
             *self.workspace.arguments,
         ]
 
-    def _attachment(self, loan: Loan) -> dict[str, str]:
-        if self.installation.chromedriver is None:
-            return {}
-        folder = self.run_folder.path.parent
-        stand_in = write_chromedriver_stand_in(folder, self.installation.chromedriver, loan.debugger_address)
-        return {"SE_CHROMEDRIVER": str(stand_in)}
+    def _stand_ins(self, loan: Loan) -> dict[str, str]:
+        folder, installation = self.run_folder.path.parent, self.installation
+        programs = write_program(folder / "bin/adb", adb.stand_in_command(self.platform)).parent
+        env = {"PATH": os.pathsep.join([str(programs), os.environ.get("PATH", os.defpath)])}
+        if installation.chromedriver is not None:
+            stand_in = write_chromedriver_stand_in(
+                folder, installation.chromedriver, loan.debugger_address, installation.devtools_version
+            )
+            env["SE_CHROMEDRIVER"] = str(stand_in)
+        return env
 
     def _start(self, command: Sequence[str], env: Mapping[str, str]) -> ProcessGroup:
         try:
@@ -110,4 +117,4 @@ class Invocation:
 
     def _say(self, line: str) -> None:
         if line:
-            self.log("debug", f"maestro: {line}")
+            self.log("debug", f"maestro: {without_typing(line)}")

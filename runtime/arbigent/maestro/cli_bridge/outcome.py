@@ -7,9 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from arbigent.core.errors import EnvironmentFault, StepFailure
+from arbigent.core.errors import EnvironmentFault, StepFailure, TimeLimitReached
 from arbigent.core.results import ActionResult, Attachment, Status
-from arbigent.maestro.cli_bridge.run_folder import Execution
+from arbigent.maestro.cli_bridge.executions import Execution
+from arbigent.maestro.cli_bridge.installation import OR_BUILTIN
+from arbigent.maestro.cli_bridge.logs import TypingFilter
 from arbigent.maestro.cli_bridge.tracing import Traced, culprit, flatten, trace
 from arbigent.maestro.cli_bridge.workspace import decode_captured
 from arbigent.maestro.contract import FlowCall, FlowContext, FlowResult
@@ -23,6 +25,7 @@ BROWSER_LOST = re.compile(
     r"|null cannot be cast to non-null type"
 )
 """How errors begin when the browser died or did not answer. Maestro reports them as it does a failed assertion."""
+_NO_DEVTOOLS = "You are using a no-op implementation of the CDP"
 _MEDIA = {".png": "screenshot", ".mp4": "recording"}
 _MEDIA_WITHHELD = "not kept: the Maestro CLI cannot mask secrets in pictures, and the built-in engine can"
 _BODY_SKIPPED = "Maestro skipped this subflow's commands, because its onFlowStart only asserts"
@@ -37,16 +40,21 @@ class Outcome:
     logs: Sequence[Path]
     reported: str = ""
     """The failure in the CLI's JUnit report."""
+    time_limit: TimeLimitReached | None = None
+    """What stopped the CLI in this flow."""
 
     @property
     def passed(self) -> bool:
         ran = self._run is not None and self._run.reached_body
         return ran and not self.reported and not any(each.broke_off for each in self.executions)
 
+    @property
+    def traced(self) -> Sequence[Traced]:
+        return trace(self._flow, self._run.inner, self.context.library) if self._run else ()
+
     def result(self) -> FlowResult:
         """Tells the context of each command. Raises `EnvironmentFault` if it was the device that failed."""
-        run = self._run
-        traced = trace(self._flow, run.inner, self.context.library) if run else ()
+        traced = self.traced
         attachments: list[Attachment] = []
         commands = tuple(self._action(each, depth, attachments) for each, depth in flatten(traced))
         for command in commands:
@@ -91,22 +99,39 @@ class Outcome:
 
     def _kept_logs(self) -> Iterator[Attachment]:
         for log in self.logs:
-            text = self.context.secrets.redact(log.read_text(encoding="utf-8", errors="replace"))
+            lines = TypingFilter().filter(log.read_text(encoding="utf-8", errors="replace").splitlines())
+            text = self.context.secrets.redact("".join(f"{line}\n" for line in lines))
             yield Attachment("log", self.context.keep(log.name, text.encode()))
 
     def _failure(self, traced: Sequence[Traced]) -> StepFailure:
         run, redact = self._run, self.context.secrets.redact
-        if run is None or run.status != "FAILED" or BROWSER_LOST.match(run.error):
-            # A device's error passes every command by, so it leaves the flow RUNNING.
-            cause = _short((run.error if run else "") or self.reported or "it gave no reason")
-            raise EnvironmentFault(redact(f"the Maestro CLI could not finish {self._flow.name}: {cause}"))
         path = culprit(traced)
+        if self.time_limit:
+            self.time_limit.position = path[-1].command.position if path else self._flow.position
+            return self.time_limit
+        # A device's error passes every command by, so it leaves the flow RUNNING.
+        if run is None or run.status != "FAILED" or BROWSER_LOST.match(run.error) or _NO_DEVTOOLS in run.error:
+            raise self._unfinished(_short((run.error if run else "") or self.reported or "it gave no reason"))
         if not path:
             return StepFailure(redact(_short(run.error or self.reported)), position=self._flow.position)
         # An error in a `${...}` is recorded only on the commands around it.
         cause = next((each.execution.error for each in reversed(path) if each.execution.error), run.error)
         command = path[-1].command
-        return StepFailure(redact(f"{summary(command)}: {_short(cause)}"), position=command.position)
+        return StepFailure(
+            redact(f"{summary(command)}: {_short(cause)}"),
+            hint="set it, or pass --maestro-engine builtin to ask your own model" if _lacks_key(path[-1]) else "",
+            position=command.position,
+        )
+
+    def _unfinished(self, cause: str) -> EnvironmentFault:
+        hint = ""
+        if BROWSER_LOST.match(cause) and self.context.driver.platform == "web":
+            cause = f"the browser closed, crashed or did not answer (Maestro says: {cause})"
+        elif _NO_DEVTOOLS in cause:
+            cause = "it does not know the DevTools of this browser's version, which recordings and locations need"
+            hint = f"update Maestro, name an older browser in ARBIGENT_BROWSER, {OR_BUILTIN}"
+        message = f"the Maestro CLI could not finish {self._flow.name}: {cause}"
+        return EnvironmentFault(self.context.secrets.redact(message), hint=hint)
 
     def _captured(self) -> tuple[dict[str, str], StepFailure | None]:
         if not self.call.captures:
@@ -127,10 +152,13 @@ class Outcome:
 def _feedback(traced: Traced) -> str:
     if traced.lost_its_body:
         return _BODY_SKIPPED
-    unpaid = traced.command.name.endswith("WithAI") and not os.environ.get("MAESTRO_CLOUD_API_KEY")
-    if unpaid and traced.execution.status == "WARNED":
+    if _lacks_key(traced) and traced.execution.status == "WARNED":
         return "not checked: on the Maestro CLI this needs MAESTRO_CLOUD_API_KEY"
     return _short(traced.execution.error)
+
+
+def _lacks_key(traced: Traced) -> bool:
+    return traced.command.name.endswith("WithAI") and not os.environ.get("MAESTRO_CLOUD_API_KEY")
 
 
 def _short(error: str) -> str:

@@ -3,7 +3,7 @@
 Maestro has no option for this. Its Selenium client starts this program with `--port=N`, and each request goes on to
 the real chromedriver, except that a new session asks for the debugger address that we give.
 
-    python relay.py CHROMEDRIVER DEBUGGER_ADDRESS --port=N
+    python relay.py CHROMEDRIVER DEBUGGER_ADDRESS DEVTOOLS_VERSION --port=N
 
 It runs outside the package, so it imports only the standard library.
 """
@@ -33,15 +33,28 @@ def attaching_request(debugger_address: str) -> bytes:
     return json.dumps({"capabilities": {"firstMatch": [wanted]}}).encode()
 
 
+def with_known_version(reply: bytes, devtools_version: int) -> bytes:
+    """Selenium turns DevTools off, and with it recordings and locations, for a browser that is newer than it knows.
+
+    The few commands that Maestro uses are the same in later versions, so it is told of the latest that it does know.
+    """
+
+    def lowered(found: re.Match[bytes]) -> bytes:
+        return b"%b%d" % (found[1], min(int(found[2]), devtools_version))
+
+    return re.sub(rb'("browserVersion":\s*")(\d+)', lowered, reply) if devtools_version else reply
+
+
 # Not an HTTPServer, which looks up the machine's name first: on macOS that can take seconds.
 class _Relay(ThreadingTCPServer):
     allow_reuse_address = True
     daemon_threads = True
 
-    def __init__(self, port: int, debugger_address: str) -> None:
+    def __init__(self, port: int, debugger_address: str, devtools_version: int) -> None:
         super().__init__((_LOOPBACK, port), _Handler)
         self.driver_port = 0
         self.debugger_address = debugger_address
+        self.devtools_version = devtools_version
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -52,8 +65,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if (self.command, self.path) == ("POST", "/session"):
-            body = attaching_request(self.server.debugger_address)
-        status, reply = self._forward(body)
+            status, reply = self._forward(attaching_request(self.server.debugger_address))
+            reply = with_known_version(reply, self.server.devtools_version)
+        else:
+            status, reply = self._forward(body)
         self.send_response(status)
         self.send_header("Content-Type", "application/json; charset=utf-8")
         self.send_header("Content-Length", str(len(reply)))
@@ -94,12 +109,13 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("chromedriver")
     parser.add_argument("debugger_address")
+    parser.add_argument("devtools_version", type=int)
     parser.add_argument("--port", type=int, required=True)
     options, _ = parser.parse_known_args()
     # Playwright's browser is seldom the very version of the machine's chromedriver, and near versions work.
     command = [options.chromedriver, "--port=0", "--disable-build-check"]
     # Selenium only saw that its port was free, so it is taken before anything else can get it.
-    with _Relay(options.port, options.debugger_address) as relay:
+    with _Relay(options.port, options.debugger_address, options.devtools_version) as relay:
         for _ in range(_STARTS):
             driver = subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", errors="replace")
             try:

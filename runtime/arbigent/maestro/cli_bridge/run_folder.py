@@ -2,42 +2,15 @@
 
 import json
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 from arbigent.core.errors import EnvironmentFault
-
-HEADER = "applyConfigurationCommand"
-"""The kind of execution that comes between a flow file's start hook and its body."""
+from arbigent.maestro.cli_bridge.executions import Execution
+from arbigent.maestro.cli_bridge.logs import TypingFilter, logged_flows
 
 _STARTED = re.compile(r": (.*) RUNNING$")
-
-
-@dataclass(slots=True, kw_only=True)
-class Execution:
-    """One run of one command. A command in a loop has one for each round."""
-
-    kind: str
-    status: str
-    """COMPLETED, FAILED, WARNED or SKIPPED; or RUNNING when an error passed it by."""
-    started: float = 0.0
-    seconds: float = 0.0
-    error: str = ""
-    evaluated: Any = None
-    """The command's fields, with each `${...}` replaced."""
-    files: tuple[Path, ...] = ()
-    inner: list["Execution"] = field(default_factory=list)
-
-    @property
-    def broke_off(self) -> bool:
-        return self.status not in ("COMPLETED", "WARNED", "SKIPPED")
-
-    @property
-    def reached_body(self) -> bool:
-        """Of a command that runs a flow file."""
-        return any(inner.kind == HEADER for inner in self.inner)
 
 
 class RunFolder:
@@ -48,6 +21,7 @@ class RunFolder:
         self.last_started = ""
         """The command that the log last showed starting."""
         self._log_read = 0
+        self._typing = TypingFilter()
 
     def new_log_lines(self) -> list[str]:
         """The whole lines that the log has gained. Half a line could hold half a secret, which no redaction finds."""
@@ -58,7 +32,7 @@ class RunFolder:
         except FileNotFoundError:
             return []
         self._log_read += len(whole + newline)
-        lines = whole.decode(errors="replace").splitlines()
+        lines = list(self._typing.filter(whole.decode(errors="replace").splitlines()))
         for line in lines:
             if started := _STARTED.search(line):
                 self.last_started = started[1]
@@ -86,6 +60,14 @@ class RunFolder:
                 f"the Maestro CLI wrote a commands.json of an unknown form ({error!r})",
                 hint="update arbigent, or pass --maestro-engine builtin",
             ) from error
+
+    def unfinished(self, index: int) -> Execution | None:
+        """The `runFlow` of the call with that index, if the log shows that the CLI was stopped in it."""
+        try:
+            flows = logged_flows((self.path / "maestro.log").read_text(encoding="utf-8", errors="replace"))
+        except OSError:
+            return None
+        return flows[index] if len(flows) > index and flows[index].status == "RUNNING" else None
 
     def logs(self, name: str) -> list[Path]:
         """Maestro's own log of a flow, and a phone's logs and crash reports."""

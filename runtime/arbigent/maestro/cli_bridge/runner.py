@@ -3,16 +3,20 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
-from arbigent.core.errors import ArbigentError, EnvironmentFault, Interrupted
-from arbigent.maestro.cli_bridge.installation import Installation
+from arbigent.core.errors import ArbigentError, EnvironmentFault, Interrupted, TimeLimitReached
+from arbigent.maestro.cli_bridge import adb
+from arbigent.maestro.cli_bridge.dead_pages import dead_page, is_error_page, shown_address
+from arbigent.maestro.cli_bridge.installation import OR_BUILTIN, Installation
 from arbigent.maestro.cli_bridge.invocation import Ending, Invocation, Timeouts
 from arbigent.maestro.cli_bridge.outcome import Outcome
 from arbigent.maestro.cli_bridge.refusals import refusals
 from arbigent.maestro.cli_bridge.run_folder import RunFolder
 from arbigent.maestro.cli_bridge.workspace import stage
 from arbigent.maestro.contract import FlowCall, FlowContext, FlowResult
+from arbigent.maestro.workspace_settings import settings_of
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.maestro.model import FlowLibrary
 from arbigent_dsl.source.diagnostics import Diagnostic
@@ -32,11 +36,12 @@ class CliRunner:
         return refusals(library, flow, platform)
 
     def run(self, calls: Sequence[FlowCall], context: FlowContext) -> Iterator[FlowResult]:
-        for batch in batches(calls, context.library, context.driver.platform):
-            for result in self.run_in_one_start(batch, context):
-                yield result
-                if result.failure:
-                    return
+        for _, alike in groupby(calls, lambda call: _honors_modal_views(call, context)):
+            for batch in batches(list(alike), context.library, context.driver.platform):
+                for result in self.run_in_one_start(batch, context):
+                    yield result
+                    if result.failure:
+                        return
 
     def run_in_one_start(
         self, calls: Sequence[FlowCall], context: FlowContext, *, keep_going: bool = False
@@ -45,6 +50,7 @@ class CliRunner:
         # The folder is private and short-lived, because the CLI writes every variable's value into it.
         with tempfile.TemporaryDirectory(prefix="arbigent-maestro-", ignore_cleanup_errors=True) as scratch:
             invocation = self._prepare(calls, context, Path(scratch), keep_going)
+            began_blank = shown_address(calls, context) == "about:blank"
             ending: Ending | ArbigentError | Interrupted
             try:
                 with context.driver.lend() as loan:
@@ -55,16 +61,28 @@ class CliRunner:
                 outcomes = _reported(calls, context, invocation, ending)
             else:
                 outcomes = _finished_before(ending, calls, context, invocation)
-            for outcome in outcomes:
-                yield outcome.result()
-                if not outcome.passed and not keep_going:
+            for index, outcome in enumerate(outcomes):
+                result = outcome.result()
+                first_page, last = began_blank and index == 0, result.failure or index == len(calls) - 1
+                suspect = isinstance(ending, Ending) and not keep_going and (first_page or last)
+                if suspect and is_error_page(shown_address([outcome.call], context)):
+                    dead = dead_page(outcome.traced, context, first_page=first_page)
+                    result = replace(result, failure=dead or result.failure)
+                yield result
+                if result.failure and not keep_going:
                     return
 
     def _prepare(self, calls: Sequence[FlowCall], context: FlowContext, folder: Path, keep_going: bool) -> Invocation:
         platform, project = context.driver.platform, context.project_folder
         try:
             workspace = stage(
-                calls, context.library, platform, project_folder=project, folder=folder, keep_going=keep_going
+                calls,
+                context.library,
+                platform,
+                project_folder=project,
+                folder=folder,
+                keep_going=keep_going,
+                honor_modal_views=_honors_modal_views(calls[0], context),
             )
         except OSError as error:
             raise EnvironmentFault(f"cannot lay out the flows for the Maestro CLI: {error}") from error
@@ -91,6 +109,11 @@ def batches(calls: Sequence[FlowCall], library: FlowLibrary, platform: Platform)
         if call.captures or lingers or after == len(calls):
             yield calls[first:after]
             first = after
+
+
+def _honors_modal_views(call: FlowCall, context: FlowContext) -> bool | None:
+    """The CLI takes this setting once for each start."""
+    return settings_of(call, context).honor_modal_views if context.driver.platform == "ios" else None
 
 
 def _longest_wait_s(calls: Sequence[FlowCall], library: FlowLibrary) -> float:
@@ -124,7 +147,12 @@ def _finished_before(
 ) -> Iterator[Outcome]:
     """The flows that had passed, so that `cause` is laid on the one that was running, or else on the last."""
     folder = invocation.run_folder
-    for call, name in zip(calls[:-1], invocation.workspace.names, strict=False):
+    for index, (call, name) in enumerate(zip(calls, invocation.workspace.names, strict=True)):
+        if isinstance(cause, TimeLimitReached) and (run := folder.unfinished(index)):
+            yield Outcome(call, context, [run], folder.logs(name), time_limit=cause)
+            return
+        if index == len(calls) - 1:
+            break
         outcome = Outcome(call, context, folder.executions(name), folder.logs(name))
         if not outcome.passed:
             break
@@ -137,6 +165,7 @@ def _broke(what: str, ending: Ending, context: FlowContext) -> EnvironmentFault:
     status = f"killed by signal {-code}" if code < 0 else f"exit code {code}"
     lines = context.secrets.redact(ending.last_output).splitlines()
     said = [line for line in lines if line.strip() and not line.startswith("\tat ")][-_QUOTED_LINES:]
-    return EnvironmentFault(
-        "\n".join([f"the Maestro CLI {what} ({status})", *said]), hint="its whole output is in arbigent.log"
-    )
+    hint = "its whole output is in arbigent.log"
+    if context.driver.platform == "android" and "not connected" in ending.last_output and (reason := adb.other_port()):
+        hint = f"{reason}; attach the device there, {OR_BUILTIN}"
+    return EnvironmentFault("\n".join([f"the Maestro CLI {what} ({status})", *said]), hint=hint)

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from arbigent.maestro.cli_bridge.run_folder import HEADER, Execution
+from arbigent.maestro.cli_bridge.executions import HEADER, Execution
 from arbigent_dsl.maestro.model import Command, Flow, FlowLibrary
 
 

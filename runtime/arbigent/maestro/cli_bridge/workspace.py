@@ -15,6 +15,7 @@ from urllib.parse import quote, unquote
 
 import yaml
 
+from arbigent.maestro.cli_bridge.ai_commands import with_required_ai_commands
 from arbigent.maestro.contract import FlowCall
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.maestro.expressions import EXPRESSION
@@ -48,8 +49,12 @@ def stage(
     project_folder: Path,
     folder: Path,
     keep_going: bool = False,
+    honor_modal_views: bool | None = None,
 ) -> Workspace:
-    files = flow_files(library, [call.flow for call in calls], project_folder)
+    keys = [call.flow for call in calls]
+    files = flow_files(library, keys, project_folder)
+    texts = {flow.path: with_required_ai_commands(flow.text) for flow in library.reachable(*keys)}
+    files |= {path: text.encode() for path, text in texts.items()}
     mirror = _mirror(project_folder, files, folder / "files")
     for path, content in files.items():
         _write(mirror / path, content)
@@ -61,14 +66,17 @@ def stage(
     for name, call in zip(names, calls, strict=True):
         flow = library.flows[call.flow]
         called = (mirror / flow.path).with_name(f".arbigent-{name}.yaml")
-        _write(called, with_active_start_hook(flow.text).encode())
+        _write(called, with_active_start_hook(texts[flow.path]).encode())
         # The entry has the flow's own stem, for MAESTRO_FILENAME. Maestro never runs a file named config.
         stem = PurePosixPath(flow.path).stem
         entries.append(folder / name / f"{name if stem == 'config' else stem}.yaml")
         _write_entry(entries[-1], _header(name, flow, call, platform, carriers), called, call.captures)
 
     config = folder / "config.yaml"
-    _write(config, _yaml({"executionOrder": {"continueOnFailure": keep_going, "flowsOrder": list(names)}}))
+    settings: dict[str, object] = {"executionOrder": {"continueOnFailure": keep_going, "flowsOrder": list(names)}}
+    if honor_modal_views is not None:
+        settings["platform"] = {"ios": {"snapshotKeyHonorModalViews": honor_modal_views}}
+    _write(config, _yaml(settings))
     # Encoded, because Maestro would run a `${...}` in a value. The prefix keeps an empty value from being dropped.
     env = {carrier: "=" + quote(value, safe="", errors="replace") for value, carrier in carriers.items()}
     return Workspace(("--config", str(config), *map(str, entries)), env, names)
