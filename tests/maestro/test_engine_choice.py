@@ -1,11 +1,13 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from arbigent.core.errors import FatalFault
 from arbigent.maestro.contract import FlowCall
 from arbigent.maestro.engines import choose_runner
+from arbigent_dsl.maestro.model import FlowLibrary
 from tests.maestro.cli_bridge.faulty_cli import LentPhone, starts, write_cli
 from tests.support.maestro_cli import Bench, library_of, write_files
 
@@ -112,3 +114,12 @@ def test_a_workspaces_setting_that_an_engine_ignores_is_named_once(tmp_path, eng
     bench.context.driver.platform = "ios"
     choose_runner(engine, "ios", print).run([FlowCall(flow="e2e/cart/pay.yaml")] * 2, bench.context)
     assert [line.split()[:2] for line in bench.log] == [["e2e/config.yaml:", name] for name in ignored]
+
+
+def test_a_config_that_was_named_comes_before_the_nearest(tmp_path):
+    files = {"config.yaml": "flows: '*'", "ci.yaml": "testOutputDir: out", "pay.yaml": "appId: shop\n---\n- back\n"}
+    write_files(tmp_path, files)
+    flow = replace(library_of(tmp_path, "pay.yaml").flows["pay.yaml"], config="ci.yaml")
+    bench = Bench(tmp_path, FlowLibrary({flow.key: flow}), LentPhone())
+    choose_runner("builtin", "android", print).run([FlowCall(flow=flow.key)], bench.context)
+    assert [line.split()[:2] for line in bench.log] == [["ci.yaml:", "testOutputDir"]]

@@ -1,4 +1,4 @@
-"""What the `config.yaml` nearest to a flow says about running it. The compiler reads which flows it chooses."""
+"""What a flow's workspace configuration says about running it. The compiler reads which flows it chooses."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -19,7 +19,10 @@ class WorkspaceSettings:
 
 
 def settings_of(call: FlowCall, context: FlowContext) -> WorkspaceSettings:
-    for folder in PurePosixPath(context.library.flows[call.flow].path).parents:
+    flow = context.library.flows[call.flow]
+    if flow.config:
+        return _read(context.project_folder / flow.config, flow.config)
+    for folder in PurePosixPath(flow.path).parents:
         for path in (folder / "config.yaml", folder / "config.yml"):
             if (file := context.project_folder / path).is_file():
                 return _read(file, str(path))
