@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.maestro.apps import app_variables
+from arbigent_dsl.maestro.catalogue import COMMANDS
 from arbigent_dsl.maestro.model import Flow
 from arbigent_dsl.maestro.reader import FlowReader
 from arbigent_dsl.maestro.workspace import CONFIG_NAMES, Workspaces
@@ -36,6 +37,8 @@ _GENERATED = {
 _HELPERS = {"subflows", "sub-flows", "helpers", "utils"}
 _HEADER = re.compile(r"""(?m)^["']?(?:appId|url)["']? *:""")
 _COMMANDS = re.compile(r"(?m)^---.*\n(?:[ \t]*(?:#.*)?\n)*[ \t]*[-\[]")
+# Words such as "retry" and "back" are in other YAML too.
+_OWN_COMMAND = re.compile(rf"(?m)^- +(?:{'|'.join(name for name in COMMANDS if not name.islower())})\b")
 _PATTERNS = re.compile(r"(?m)^flows *:")
 _TAG_FILTERS = re.compile(r"(?m)^(?:in|ex)cludeTags *:")
 _ONE_PLATFORM = re.compile(r"(?i)(?:only[-_]?)?(android|ios)(?:[-_]?only)?")
@@ -192,8 +195,9 @@ def _yaml_files(folder: Path) -> Iterator[str]:
 
 
 def _is_flow(text: str) -> bool:
+    """A flow that has lost its header or its `---` counts too, so that it is reported and not passed over."""
     header = _HEADER.search(text)
-    return header is not None and _COMMANDS.search(text, header.end()) is not None
+    return bool(header and _COMMANDS.search(text, header.end())) or _OWN_COMMAND.search(text) is not None
 
 
 def _parent(path: str) -> str:

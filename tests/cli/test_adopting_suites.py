@@ -1,5 +1,6 @@
 """`init` on the layouts that Maestro's users have, and `run` on their command lines."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -85,9 +86,10 @@ def test_the_platform_comes_from_the_flows(adopt, files, platform):
     assert adopt.settings.platform == platform
 
 
-def test_a_flow_with_errors_is_shown_and_left_out_so_that_the_rest_can_run(adopt):
-    assert list(adopt({"e2e/a.yaml": APP, "e2e/b.yaml": f"{APP}- tapOnn: Go"})) == ["e2e/a"]
-    assert "e2e/b.yaml:4:3: error" in adopt.said and "left out 1 flow with errors: e2e/b.yaml" in adopt.said
+@pytest.mark.parametrize("broken", [f"{APP}- tapOnn: Go", "appId: com.shop\n- launchApp", "- tapOn: Go"])
+def test_a_flow_with_errors_is_shown_and_left_out_so_that_the_rest_can_run(adopt, broken):
+    assert list(adopt({"e2e/a.yaml": APP, "e2e/b.yaml": broken})) == ["e2e/a"]
+    assert re.search(r"e2e/b.yaml:\d:\d: error", adopt.said) and "left out 1 flow with errors: e2e/b.yaml" in adopt.said
     assert "- e2e/b.yaml    # has errors" in Path("arbigent.yaml").read_text()
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import click
 import pytest
 
+from arbigent.cli.project_flags import unknown_keys_flag
 from arbigent.cli.report_flags import report_flags
 from arbigent.cli.run_flags import run_flags
 from arbigent.cli.selection_flags import Selection, selection_flags
@@ -20,14 +21,16 @@ class Arguments:
     selection: Selection
     options: RunOptions
     reports: ReportOptions
+    allow_unknown_keys: bool
 
 
-@click.command(add_help_option=False)
+@click.command(add_help_option=False, params=[unknown_keys_flag()])
 @selection_flags
 @run_flags
 @report_flags
-def _command(selection: Selection, options: RunOptions, reports: ReportOptions) -> Arguments:
-    return Arguments(selection, replace(options, workers=1), replace(reports, console=False, log_file=None))
+def _command(selection: Selection, options: RunOptions, reports: ReportOptions, allow_unknown_keys: bool) -> Arguments:
+    quiet = replace(reports, console=False, log_file=None)
+    return Arguments(selection, replace(options, workers=1), quiet, allow_unknown_keys)
 
 
 def split_words(text: str) -> list[str]:

@@ -27,7 +27,7 @@ class ProjectFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         try:
             arguments = arguments_of(self.config)
-            project = compile_afresh(self.path)
+            project = compile_afresh(self.path, allow_unknown_keys=arguments.allow_unknown_keys)
             selected = arguments.selection.of(project.plan, arguments.options.results_folder)
             prepared = Preparation(project.plan, project.folder, selected.ids, arguments.options)
             prepared.require_one_for_the_platform(selected.whole)
