@@ -10,6 +10,8 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.lang.reflect.InvocationTargetException;
 import java.nio.charset.StandardCharsets;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
 import org.json.JSONArray;
 import org.json.JSONObject;
 
@@ -17,7 +19,7 @@ import org.json.JSONObject;
  * Answers one JSON request a line from standard input, and ends when that closes. It opens no socket, so only the
  * adb connection that started it can reach it.
  */
-public final class DeviceServer {
+public final class DeviceServer implements Callable<Void> {
     /** Starts each reply, because Android and uiautomator2 print to the same stream. */
     private static final String MARK = "arbigent:";
 
@@ -28,7 +30,8 @@ public final class DeviceServer {
 
     public static void main(String[] arguments) {
         try {
-            new DeviceServer().serve();
+            // uiautomator2 is built on the main thread and called on another, since Android refuses some calls there.
+            Executors.newSingleThreadExecutor().submit(new DeviceServer()).get();
         } catch (Throwable error) {
             System.err.println(unwrapped(error));
             System.exit(1);
@@ -37,7 +40,8 @@ public final class DeviceServer {
         System.exit(0);
     }
 
-    private void serve() throws Exception {
+    @Override
+    public Void call() throws Exception {
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         OutputStream replies = new FileOutputStream(FileDescriptor.out);
         send(replies, new JSONObject().put("id", 0));
@@ -46,11 +50,12 @@ public final class DeviceServer {
             JSONObject reply = new JSONObject().put("id", request.getInt("id"));
             try {
                 reply.put("result", answer(request.getString("method"), request.getJSONArray("params")));
-            } catch (Exception error) {
+            } catch (Exception | LinkageError error) {
                 reply.put("error", unwrapped(error).toString());
             }
             send(replies, reply);
         }
+        return null;
     }
 
     private Object answer(String method, JSONArray params) throws Exception {
