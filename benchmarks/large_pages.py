@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 
 from arbigent.agent.listing import list_screen
-from arbigent.replay.alarms import errors_on
 from arbigent.screen.matching import find
+from arbigent.screen.messages import Messages
 from arbigent.screen.projection import project
 from arbigent.screen.selectors import selector_for
 from arbigent_dsl.language.parsing import parse_selector
@@ -54,6 +54,6 @@ def _milliseconds(page: WebPage, written: str) -> list[float]:
     selector = parse_selector(written)
     tree = timed(page.driver.read)
     screen = timed(lambda: project(tree))
-    (button,), _ = timed(lambda: (find(selector, screen), errors_on(screen)))
+    (button,), _ = timed(lambda: (find(selector, screen), Messages(screen).peek(screen)))
     timed(lambda: (list_screen(screen), selector_for(button, screen)))
     return times

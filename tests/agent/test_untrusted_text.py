@@ -5,7 +5,7 @@ from html import escape
 
 import pytest
 
-from arbigent.agent.interception import Interceptors, Task
+from arbigent.interception import Interceptors, Task
 from arbigent.screen.screenshots import MASK_COLOUR
 from tests.agent.harness import history, judged, pictures_of, pursue, text_of
 from tests.support.scripted_model import ScriptedModel, achieved, choose, click, gives_up, says, type_into

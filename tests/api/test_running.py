@@ -200,4 +200,4 @@ def test_a_goal_is_solved_and_replayed_in_a_real_browser(folder, monkeypatch):
     model, seen = ScriptedModel([click("Ring"), achieved()]), []
     runner = Runner(model=model, console=False, clean_up=[lambda _, driver: seen.append(driver.read().url)])
     result = runner.run("bell.yaml", scenario_ids=["first", "second"])
-    assert result and len(model.requests) == 2 and [url.startswith("http://127.0.0.1:") for url in seen] == [True] * 2
+    assert result and len(model.requests) == 2 and [url.startswith("http://127.0.0.1:") for url in seen] == [True] * 3

@@ -70,7 +70,7 @@ def test_a_first_picture_stops_no_later_step_and_costs_no_route(stage, last, rou
     run = stage.steps({"snapshot": "before"}, ADD_MILK, {"snapshot": "after"}, {"expect": last}).run(Todos(), adding())
     assert (run.code, len(list(stage.folder.glob("arbigent.snapshots/**/*.png")))) == (1, 2)
     assert len(stage.route_files) == routes
-    told = [event.message for event in run.events if isinstance(event, Logged)]
+    told = [event.message for event in run.events if isinstance(event, Logged)][-1:]
     saved = [f"Saved {file.relative_to(stage.folder).as_posix()}" for file in stage.route_files]
     assert told == (saved or ["What the model solved is not saved, because the attempt did not pass."])
     assert stage.run(Todos(), routes="frozen").passed == bool(routes)

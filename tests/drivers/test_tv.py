@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from arbigent.actions.dpad import DeadEnd, move_focus
 from arbigent.agent.listing import list_screen
-from arbigent.agent.remote import DeadEnd, move_focus
 from arbigent.core.actions import Key, LaunchApp, PressKey
 from arbigent.core.clock import Clock
 from arbigent.core.secrets import Secrets

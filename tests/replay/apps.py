@@ -1,6 +1,6 @@
 """Toy apps and the goals on them that several tests record."""
 
-from tests.support.scripted_model import ScriptedModel, achieved, click, type_into
+from tests.support.scripted_model import ScriptedModel, achieved, click, says, type_into
 from tests.support.toy_app import Todos, ToyApp
 
 POPUP = '<dialog><p>Join our club</p><button do="close_popup">No thanks</button></dialog>'
@@ -52,6 +52,11 @@ def deleting(item="Milk"):
 def believer():
     """Claims every goal at once, and as a judge confirms everything."""
     return ScriptedModel([achieved()])
+
+
+def discerning():
+    """Claims every goal at once, and as a judge takes no message for a failure."""
+    return ScriptedModel([achieved()], lambda text: says("no" if "failed or was refused" in text else "yes")(text))
 
 
 def record(stage, step, app, model, **settings):

@@ -10,6 +10,7 @@ from tests.replay.apps import (
     Profile,
     believer,
     broken,
+    discerning,
     record,
     record_delete,
     record_rename,
@@ -32,7 +33,6 @@ def saving(html):
         ('<p :tone="red">Wir haben kein Geld erhalten</p>', False),
         ('<p :tone="red">-20 %</p>', True),
         ('<ul><li><p :tone="red">Only today at half price</p></li></ul>', True),
-        ('<p :tone="red">A design in which all is red</p>' * 4, True),
         ('<div role="alert" :tone="green"><p>Your name was changed</p></div>', True),
         ('<div role="alert" :tone="green"><p>Could not send the mail</p></div>', False),
     ],
@@ -40,6 +40,13 @@ def saving(html):
 def test_colour_tells_a_new_error_from_good_news(stage, beside, passes):
     record_rename(stage)
     assert stage.run(Profile(result=f"<p>Saved</p>{beside}"), believer()).passed is passes
+
+
+def test_a_sentence_in_red_passes_once_the_judge_finds_no_failure_in_it(stage):
+    record_rename(stage)
+    app = Profile(result='<p>Saved</p><p :tone="red">A design in which all is red</p>')
+    assert not stage.run(app, believer()).passed
+    assert stage.run(app, discerning()).passed
 
 
 def test_an_error_on_the_way_stops_the_replay_there(stage):

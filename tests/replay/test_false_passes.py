@@ -115,7 +115,7 @@ def test_a_new_error_beside_the_result_fails(stage, error):
     record_rename(stage)
     run = stage.run(Profile(result=f"<p>Saved</p>{error}"), believer())
     assert run.code == 1
-    assert "shows an error or an alert" in run.problem
+    assert run.problem.startswith("the app said")
 
 
 def test_an_error_that_the_goal_is_about_is_tolerated(stage):

@@ -48,11 +48,12 @@ def test_a_shared_goal_is_healed_once_in_a_run(stage):
     assert [scenario.healed for scenario in run.result.scenarios] == [True, True]
 
 
-def test_the_judge_heals_a_derived_proof_without_acting(stage):
+def test_a_judges_yes_to_a_broken_proof_is_only_a_proposal(stage):
     record_rename(stage, {"goal": "Change my name to Ada"})
     app, model = Profile(result="<p>Stored</p>"), ScriptedModel(judge=says("yes", "Stored"))
     run = stage.run(app, model)
-    assert (run.passed, run.step.method, app.landed, len(model.requests)) == (True, "healed", ["edit", "save"], 1)
+    assert (run.code, app.landed, len(model.requests)) == (1, ["edit", "save"], 1)
+    assert "arbigent routes accept" in run.problem
     assert stage.proposals[0]["proof"] == ['visible paragraph "Stored"']
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arbigent.agent.moves import Move
+from arbigent.actions.pointer import Click
 from arbigent.core.raw_tree import RawNode
 from arbigent.replay.effects import Change
 from arbigent.screen.projection import project
@@ -69,17 +69,8 @@ def test_data_that_the_app_took_back_is_no_toast(stage, row):
     assert (run.code, stage.route_files) == (1, [])
 
 
-@pytest.mark.parametrize(
-    ("toast", "told"),
-    [
-        (
-            "Problem saving",
-            'shows an error or an alert that it did not show when the route was recorded\n\nparagraph "',
-        ),
-        ("Come back later", 'instead, the app showed "Come back later"'),
-    ],
-)
-def test_what_showed_in_place_of_an_effect_is_told_though_it_has_gone(stage, toast, told):
+@pytest.mark.parametrize("toast", ["Problem saving", "Come back later"])
+def test_what_showed_in_place_of_an_effect_is_told_though_it_has_gone(stage, toast):
     record_rename(stage)
     app = Profile()
 
@@ -90,7 +81,7 @@ def test_what_showed_in_place_of_an_effect_is_told_though_it_has_gone(stage, toa
 
     run = stage.run(broken(app, save=save), routes="frozen")
     assert run.code == 1
-    assert told in run.problem
+    assert run.problem.startswith(f'the app said "{toast}"')
     assert "did nothing" not in run.problem
 
 
@@ -101,7 +92,7 @@ def test_a_browsers_question_is_no_sign_that_the_work_was_done():
         return project(tree)
 
     def effects(before, after):
-        return list(map(write, Change(before, after, Wording()).effects(Move("click"), None)))
+        return list(map(write, Change(before, after, Wording()).effects(Click(), None)))
 
     asked = screen(FORM, "Are you sure?")
     assert effects(screen(FORM), screen(FORM + "<p>Erased</p>", "Are you sure?")) == ['visible "Erased"']

@@ -23,7 +23,7 @@ def test_a_route_reads_as_a_person_would_say_it(stage):
         '  - visible checkbox checked in listitem containing "Milk"\n'
         "proof:\n"
         '- visible checkbox checked in listitem containing "Milk"\n'
-        "formatVersion: 1\n"
+        "formatVersion: 2\n"
     )
 
 
@@ -57,22 +57,53 @@ def test_probing_dead_ends_and_refused_actions_stay_out(stage):
     assert targets(stage.route) == ['button "Edit"', 'textbox "Name"', 'button "Save"']
 
 
+def record_seeing(stage, *texts):
+    """Each attempt, and so the replay that verifies the route, ends on the next of the texts."""
+
+    class Changing(Profile):
+        def start(self):
+            self.result = f"<p>{texts[min(self.attempts, len(texts)) - 1]}</p>"
+            super().start()
+
+    model = renaming()
+    model.goals[""][-1] = achieved(texts[0])
+    return record(stage, {"goal": "Change my name to Ada"}, Changing(), model)
+
+
 @pytest.mark.parametrize(
-    ("recorded", "later"),
+    ("seen", "later"),
     [
-        ("Saved at 09:41", "Saved at 17:02"),
-        ("Order #1041 saved", "Order #1187 saved"),
-        ("Saved on 3 March 2026", "Saved on 24 December 2026"),
-        ("Saved as KK-683295", "Saved as KK-100734"),
-        ("Saved just now", "Saved 2 minutes ago"),
+        (["Saved at 09:41"], "Saved at 17:02"),
+        (["Saved on 3 March 2026"], "Saved on 24 December 2026"),
+        (["Saved just now"], "Saved 2 minutes ago"),
+        (["Order #1041 saved", "Order #1042 saved"], "Order #1187 saved"),
+        (["Saved as KK-683295", "Saved as KK-9f2a11"], "Saved as KK-100734"),
+        (["Saved 1 name", "Saved 2 names"], "Saved 30 names"),
     ],
 )
-def test_clocks_and_order_numbers_may_differ(stage, recorded, later):
-    model = renaming()
-    model.goals[""][-1] = achieved(recorded)
-    record(stage, {"goal": "Change my name to Ada"}, Profile(result=f"<p>{recorded}</p>"), model)
+def test_times_may_differ_and_so_may_a_number_that_differed_between_two_observations(stage, seen, later):
+    assert record_seeing(stage, *seen).step.warnings == ()
     assert stage.run(Profile(result=f"<p>{later}</p>"), routes="frozen").passed
     assert not stage.run(Profile(result="<p>Nothing to save</p>"), routes="frozen").passed
+
+
+@pytest.mark.parametrize(
+    ("seen", "later"),
+    [
+        (["Total: 1200 USD"], "Total: 9900 USD"),
+        (["Order 1041 costs 1200", "Order 1042 costs 1200"], "Order 1043 costs 9900"),
+    ],
+)
+def test_a_number_that_was_the_same_both_times_stays_exact(stage, seen, later):
+    record_seeing(stage, *seen)
+    run = stage.run(Profile(result=f"<p>{later}</p>"), routes="frozen")
+    assert (run.code, run.step.problem.message) == (1, "the route's actions were done, but its proof does not hold")
+
+
+def test_words_that_differ_between_two_observations_are_never_taken_to_vary(stage):
+    (warning,) = record_seeing(stage, "Name saved", "Name lost").step.warnings
+    assert warning.startswith("its new route did not replay, and will fail next time")
+    assert stage.route["proof"] == ['visible paragraph "Name saved"']
 
 
 def test_a_counter_may_start_from_another_number(stage):

@@ -122,8 +122,8 @@ def test_a_picture_loads_with_its_target_marked_and_can_be_enlarged(opened, shop
 
 def test_route_diffs_and_snapshot_diffs_are_shown(opened, shop):
     page = opened(shop)
-    expect(card(page, "search").locator(".diff [data-color=failed]")).to_have_text('-click button "Go"')
-    expect(card(page, "search").locator(".diff [data-color=passed]")).to_have_text('+click button "Search"')
+    expect(card(page, "search").locator(".diff [data-tone=failed]")).to_have_text('-click button "Go"')
+    expect(card(page, "search").locator(".diff [data-tone=passed]")).to_have_text('+click button "Search"')
     for label in ("Approved", "This run", "Difference"):
         image = card(page, "receipt").get_by_role("img", name=label)
         image.scroll_into_view_if_needed()

@@ -95,7 +95,7 @@ def test_a_failure_is_read_with_what_was_found_and_a_picture(agent, folder):
 
 def test_looking_around_helps_to_write_a_check_and_records_nothing(agent, app, folder):
     assert "no app is open" in agent("look", fails=True)
-    assert "- input_text(text, element?" in agent("open")
+    assert "- input_text(element?, text," in agent("open")
     assert '"2 left"' in agent.act("input_text", "New todo", text="Milk", submit=True)
     assert 'check: text(paragraph id "left") == "2 left"' in agent("point", element=number_of("2 left", agent.text))
     assert agent("check", check="count(listitem) == 2") == "It holds."

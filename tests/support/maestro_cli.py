@@ -16,6 +16,7 @@ from arbigent.drivers.web.driver import open_driver
 from arbigent.maestro.cli_bridge.installation import Installation
 from arbigent.maestro.cli_bridge.runner import CliRunner
 from arbigent.maestro.contract import FlowContext
+from arbigent.screen.waiter import Waiter
 from arbigent_dsl.maestro.reader import FlowReader
 from arbigent_dsl.source.collector import Collector
 from arbigent_dsl.source.files import Sources
@@ -90,8 +91,7 @@ class Bench:
         self.log, self.kept, self.told = [], {}, []
         self.context = FlowContext(
             library=library,
-            driver=driver,
-            clock=clock or Clock(),
+            waiter=Waiter(driver, clock or Clock(), Secrets(), timeout=10),
             secrets=Secrets(secrets),
             log=lambda _level, line: self.log.append(line),
             project_folder=folder,

@@ -1,1 +1,1 @@
-"""Solving a goal with a model: prompt, tools, loop and judge."""
+"""Reaching a goal with a solver, which is usually a model: prompt, tools, loop and judge."""

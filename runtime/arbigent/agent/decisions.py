@@ -1,32 +1,36 @@
-"""From a model's tool call to a move on the screen that it saw. What is not allowed is refused here, in code."""
+"""From a tool call to a move on the screen that its solver saw. What is not allowed is refused here, in code."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import cast
+from typing import Any
 
 import msgspec
 
-from arbigent.agent.moves import KEYS, Move, Spot, Verb, spot_of
-from arbigent.agent.tools import LONGEST_WAIT_MS, MOST_PRESSES
+from arbigent.actions.base import MOST_REPEATS, Spot, UserAction, spot_of
+from arbigent.actions.catalogue import ACTIONS
+from arbigent.actions.keys import PressKey
+from arbigent.actions.pointer import Click
+from arbigent.actions.text import InputText
+from arbigent.agent.solver import Act, Choice, Claim, GiveUp, Move, Search, Unusable
 from arbigent.agent.view import View
-from arbigent.core.actions import Direction, Key
 from arbigent.core.errors import ActionRefused, StepFailure
 from arbigent.models.contract import Tool, ToolCall
 from arbigent.screen.describing import describe
 from arbigent.screen.matching import find
 from arbigent.screen.model import Element
+from arbigent.screen.text import clip, tidy
 from arbigent_dsl.language.templates import Template, Variable
 from arbigent_dsl.language.tree import Pattern, Selector
 
 _LONGEST_TEXT = 10_000
-_SWITCHING_OFF = (Key.LOCK, Key.POWER)
+_LONGEST_NOTE = 300
 _WHOLE_CONTROLS = frozenset({"button", "link", "checkbox", "radio", "switch", "tab", "menuitem"})
 
 
 @dataclass(frozen=True, slots=True)
-class Arguments:
-    """Those of all our tools."""
+class _Common:
+    """The arguments that belong to no one action."""
 
     element: int | None = None
     to_element: int | None = None
@@ -35,67 +39,87 @@ class Arguments:
     to_x: float | None = None
     to_y: float | None = None
     text: str | int = ""
-    option: str | int = ""
-    key: str = ""
-    direction: Direction = "down"
     count: int = 1
-    milliseconds: int = 1000
-    clear: bool = False
-    submit: bool = False
     popup: bool = False
     evidence: list[int] = field(default_factory=list)
     reason: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Decision:
-    move: Move
-    element: Element | None = None
-    destination: Element | None = None
-    popup: bool = False
-    count: int = 1
+def choice_of(call: ToolCall, tools: Iterable[Tool], view: View, named: Collection[str]) -> Choice:
+    """`named` are the secrets that may be typed."""
+    try:
+        move = move_of(call, tools, view, named)
+    except ActionRefused as refusal:
+        move = Unusable(refusal.message)
+    return choice_for(call, move)
 
 
-def arguments_of(call: ToolCall, tool: Tool) -> Arguments:
-    """Models send "3" for 3 and null for what they leave out; both are understood."""
-    known = tool.parameters["properties"]
-    given = {name: value for name, value in call.arguments.items() if name in known and value is not None}
+def choice_for(call: ToolCall, move: Move) -> Choice:
+    note = "".join(filter(str.isprintable, clip(tidy(str(call.arguments.get("note") or "")), _LONGEST_NOTE)))
+    name = clip(tidy(call.name), 64).replace("_", " ")
+    return Choice(move, name, note, identity=(call.name, {**call.arguments, "note": ""}))
+
+
+def move_of(call: ToolCall, tools: Iterable[Tool], view: View, named: Collection[str]) -> Move:
+    """Raises `ActionRefused` with feedback for the solver."""
+    tool = next((tool for tool in tools if tool.name == call.name), None)
+    if tool is None:
+        raise ActionRefused("there is no such tool")
+    # Models send null for what they leave out.
+    given = {
+        key: value
+        for key, value in call.arguments.items()
+        if key in tool.parameters["properties"] and value is not None
+    }
     if missing := [name for name in tool.parameters["required"] if name not in given and name != "evidence"]:
         raise ActionRefused(f"{call.name} needs {' and '.join(missing)}")
-    try:
-        return msgspec.convert(given, Arguments, strict=False)
-    except msgspec.ValidationError as error:
-        raise ActionRefused(f"bad arguments for {call.name}: {error}") from None
-
-
-def decide(name: str, arguments: Arguments, view: View, named: Collection[str]) -> Decision:
-    """Raises `ActionRefused` with feedback for the model. `named` are the secrets that the goal names."""
-    element = _listed(arguments.element, view)
-    count = min(max(arguments.count, 1), MOST_PRESSES)
-    match name:
-        case "input_text":
-            return _typing(arguments, element, view, named)
-        case "select_option":
-            return Decision(Move("select_option", _text(str(arguments.option), view, named)), _usable(element, view))
-        case "select_text":
-            return Decision(Move("select_text", _text(str(arguments.text), view, named)), _usable(element, view))
-        case "press_key" | "dpad":
-            return Decision(Move("press_key", key=_key(arguments.key), times=count))
-        case "scroll" | "swipe":
-            return Decision(Move(cast(Verb, name), direction=arguments.direction), element, count=count)
-        case "wait":
-            return Decision(Move("wait", milliseconds=min(max(arguments.milliseconds, 0), LONGEST_WAIT_MS)))
+    common = _converted(call.name, given, _Common)
+    match call.name:
+        case "search":
+            return Search(str(common.text))
+        case "goal_failed":
+            return GiveUp(clip(tidy(common.reason), 600))
+        case "goal_achieved":
+            return Claim(list(filter(None, map(view.listing.element, common.evidence))))
         case "click_text":
-            return Decision(Move("click"), _usable(_with_text(str(arguments.text), view), view))
+            return Act(Click(), _usable(_with_text(str(common.text), view), view))
         case "click_at":
-            element, at = _place(None, arguments.x, arguments.y, view)
+            element, at = _place(None, common.x, common.y, view)
             is_control = element is not None and element.role in _WHOLE_CONTROLS and bool(element.name)
-            return Decision(Move("click", at=None if is_control else at), element)
-        case "drag":
-            element, at = _place(element, arguments.x, arguments.y, view)
-            end, to_at = _place(_listed(arguments.to_element, view), arguments.to_x, arguments.to_y, view, element)
-            return Decision(Move("drag", at=at, to_at=to_at), element, end)
-    return Decision(Move(cast(Verb, name)), _usable(element, view), popup=arguments.popup, count=count)
+            return Act(Click(at=None if is_control else at), element)
+    return _act(PressKey if call.name == "dpad" else ACTIONS[call.name], given, common, view, named)
+
+
+def _act(kind: type[UserAction], given: dict[str, Any], common: _Common, view: View, named: Collection[str]) -> Act:
+    element, destination = _listed(common.element, view), None
+    own: dict[str, Any] = {}
+    for name, argument in kind.arguments().items():
+        if (key := argument.in_tool or name) not in given:
+            continue
+        if isinstance(argument.default, Template):
+            own[name] = _text(str(_converted(kind.name, given[key], str | int)), view, named)
+        else:
+            own[name] = _converted(kind.name, given[key], type(argument.default))
+    if kind.has_destination:
+        element, own["at"] = _place(element, common.x, common.y, view)
+        destination, own["to_at"] = _place(_listed(common.to_element, view), common.to_x, common.to_y, view, element)
+    elif not kind.target_is_an_area:
+        element = _usable(element, view)
+    if kind is InputText and element is None and (focused := view.screen.focused) and focused.facts.editable:
+        element = focused
+    action, count = kind.from_tool(own, min(max(common.count, 1), MOST_REPEATS))
+    for name, argument in kind.arguments().items():
+        if argument.choices and getattr(action, name) not in argument.choices:
+            raise ActionRefused(f"bad arguments for {kind.name}: {name} is one of {', '.join(argument.choices)}")
+    return Act(action, element, destination, common.popup, count)
+
+
+def _converted(tool: str, value: object, wanted: Any) -> Any:
+    """Models send "3" for 3."""
+    try:
+        return msgspec.convert(value, wanted, strict=False)
+    except msgspec.ValidationError as error:
+        raise ActionRefused(f"bad arguments for {tool}: {error}") from None
 
 
 def _listed(number: int | None, view: View) -> Element | None:
@@ -113,13 +137,6 @@ def _usable(element: Element | None, view: View) -> Element | None:
     return element
 
 
-def _typing(arguments: Arguments, element: Element | None, view: View, named: Collection[str]) -> Decision:
-    focused = view.screen.focused
-    element = _usable(element, view) or (focused if focused and focused.facts.editable else None)
-    text = _text(str(arguments.text), view, named)
-    return Decision(Move("input_text", text, clear=arguments.clear, submit=arguments.submit), element)
-
-
 def _text(text: str, view: View, named: Collection[str]) -> Template:
     """Only the placeholders of secrets mean anything, and only those that the goal names are typed."""
     if len(text) > _LONGEST_TEXT:
@@ -129,16 +146,6 @@ def _text(text: str, view: View, named: Collection[str]) -> Template:
         raise ActionRefused(f"the goal does not name {unnamed[0]}, so it may not be typed")
     pieces = re.split(f"({'|'.join(map(re.escape, placeholders))})", text) if placeholders else [text]
     return Template.of(*(placeholders.get(piece, piece) for piece in pieces))
-
-
-def _key(written: str) -> str:
-    spoken = written.strip().lower().removeprefix("arrow").replace("_", " ").strip()
-    key = KEYS.get(spoken.replace(" ", "_")) or next((key for key in Key if key == spoken), None)
-    if key is None:
-        raise ActionRefused(f'there is no key "{written}"')
-    if key in _SWITCHING_OFF:
-        raise ActionRefused("that key would leave the device unusable")
-    return next(name for name, known in KEYS.items() if known is key)
 
 
 def _with_text(written: str, view: View) -> Element:

@@ -1,6 +1,12 @@
-"""A move and what came of it, in words for the model's later steps. Those no longer show the screen that it was on."""
+"""An action and what came of it, in words for a solver's later steps, which no longer show its screen."""
 
-from arbigent.agent.moves import Move
+from collections.abc import Iterable, Mapping
+
+from arbigent.actions.base import Performed, UserAction
+from arbigent.actions.navigation import Scroll
+from arbigent.actions.pointer import Click, Drag
+from arbigent.actions.text import InputText, SelectText
+from arbigent.core.evidence import AppEvent, Download, HttpRequest
 from arbigent.screen.describing import describe, needs_row_label, row_label
 from arbigent.screen.model import Element, Screen
 from arbigent.screen.selectors import counterpart
@@ -19,31 +25,44 @@ def name_target(element: Element, screen: Screen) -> str:
     return " ".join(words)
 
 
-def outcome(move: Move, typed: str, target: Element | None, before: Screen, after: Screen) -> str:
-    now = counterpart(target, before, after) if target else None
-    if move.verb == "scroll" and after.layout == before.layout:
+def outcome(done: Performed, values: Mapping[str, str]) -> str:
+    action, target, before, after = done.action, done.element, done.before, done.after
+    now, scrolls = counterpart(target, before, after) if target else None, isinstance(action, Scroll)
+    if scrolls and after.layout == before.layout:
         return "Nothing moved: this is the end."
-    said = [_of_target(move, target, now)] if target and now else []
-    if move.verb == "input_text" and not move.submit:
-        said.append(_read_back(typed, now if target else after.focused, after))
-    elif move.verb != "input_text":
+    said = [_of_target(action, target, now)] if target and now else []
+    if not isinstance(action, InputText):
         said += _refilled(before, after, now)
-    said.append(_new_texts(before, after) or (_new_texts(after, before, "Gone") if move.verb != "scroll" else ""))
-    if any(said) or after.gist != before.gist or move.verb == "scroll":
-        return " ".join(filter(None, said))
-    return "No text or state changed."
+    elif not action.submit:
+        said.append(_read_back(action.text.render(values), now if target else after.focused, after))
+    said.append(_new_texts(before, after) or ("" if scrolls else _new_texts(after, before, "Gone")))
+    if not (any(said) or after.gist != before.gist or scrolls):
+        said.append("No text or state changed.")
+    return " ".join(filter(None, [*said, *_behind_the_screen(done.events, after)]))
 
 
-def _of_target(move: Move, was: Element, now: Element) -> str:
-    if move.verb == "select_text":
+def _behind_the_screen(events: Iterable[AppEvent], screen: Screen) -> list[str]:
+    told = []
+    for event in events:
+        if isinstance(event, HttpRequest) and event.is_write and event.prompted:
+            told.append(f"{event.method} {quote(screen.show(event.address, 80))} {event.outcome}.")
+        elif isinstance(event, Download):
+            told.append(
+                f"{quote(screen.show(event.name, 80))} {'was' if event.complete else 'could not be'} downloaded."
+            )
+    return list(dict.fromkeys(told))[:_MOST_NAMED]
+
+
+def _of_target(action: UserAction, was: Element, now: Element) -> str:
+    if isinstance(action, SelectText):
         return "It is highlighted."
     if gained := [state for state in now.states if state not in was.states and state != "focused"]:
         return f"It is now {' and '.join(gained)}."
-    if move.verb == "drag" and now.bounds != was.bounds:
+    if isinstance(action, Drag) and now.bounds != was.bounds:
         return "It moved."
     if now.facts.classes != was.facts.classes:
         return "Its look changed."
-    took_focus = move.verb == "click" and now.facts.focused and not was.facts.focused
+    took_focus = isinstance(action, Click) and now.facts.focused and not was.facts.focused
     # That is all that a click does to a field or a slider's handle, but a button that does no more is dead.
     takes_keys = now.facts.editable or now.role == "slider" or "draggable" in now.facts.detail
     return "It has the focus." if took_focus and takes_keys else ""

@@ -23,6 +23,7 @@ from mcp_types import CallToolResult, Tool
 from arbigent.core.clock import Clock
 from arbigent.core.errors import EnvironmentFault, FatalFault
 from arbigent.core.events import Log
+from arbigent.core.processes import Watchdog
 from arbigent.core.secrets import Secrets
 from arbigent_dsl.project.settings import McpServer, is_secret_key
 
@@ -140,6 +141,7 @@ class Connection:
         if self._path:
             first = [str(Path(folder).expanduser().absolute()) for folder in self._path.split(os.pathsep) if folder]
             env["PATH"] = os.pathsep.join([*first, env.get("PATH", os.defpath)])
+        env |= stack.enter_context(Watchdog()).mark
         reading, writing = os.pipe()
         self._output_reader = threading.Thread(target=self._read_output, args=(reading,), daemon=True)
         self._output_reader.start()

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from arbigent.core.errors import StepFailure
+from arbigent.core.errors import SolverFailure
 
 _MOST_REPEATS = 3
 _MOST_MISSES = 5
@@ -19,9 +19,9 @@ class Progress:
         self._misses = 0 if got_somewhere else self._misses + 1
         repeats = self._tried[repr(attempt)]
         if repeats > _MOST_REPEATS:
-            raise StepFailure("the model keeps doing the same thing on the same screen", found=last_feedback)
+            raise SolverFailure("the model keeps doing the same thing on the same screen", found=last_feedback)
         if self._misses >= _MOST_MISSES:
-            raise StepFailure(f"the model got nowhere in {_MOST_MISSES} steps in a row", found=last_feedback)
+            raise SolverFailure(f"the model got nowhere in {_MOST_MISSES} steps in a row", found=last_feedback)
         if repeats > 1:
             return "You did just this on this screen before. Try another way, or call goal_failed."
         return "Your last steps got nowhere. Try another way, or call goal_failed." if self._misses >= 3 else ""

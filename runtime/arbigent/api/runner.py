@@ -1,9 +1,11 @@
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
-from arbigent.agent.interception import Interceptors
+import msgspec
+
 from arbigent.api.arguments import Count, Seconds, hints_as_notes, names, require, require_choice, require_functions
 from arbigent.api.project import Project, StrPath, load
 from arbigent.core.driver import Driver
@@ -17,6 +19,7 @@ from arbigent.engine.options import RunOptions
 from arbigent.engine.preparation import Preparation
 from arbigent.engine.selection import select_scenarios
 from arbigent.engine.tasks import TASK, TASK_ROUTES, Goal, project_of_goals
+from arbigent.interception import Interceptors
 from arbigent.models.contract import Model
 from arbigent.models.options import ModelOptions
 from arbigent.replay.modes import RoutesMode
@@ -53,6 +56,8 @@ class Runner:
     fail_fast: bool = False
     fail_on_heal: bool = False
     fail_on_flaky: bool = False
+    retries: int | None = None
+    verify_routes: bool = True
     scenario_timeout_s: float | None = None
     console: bool = True
     """Print the run's progress and summary."""
@@ -70,6 +75,7 @@ class Runner:
         require_choice("routes", self.routes, RoutesMode)
         require_choice("maestro_engine", self.maestro_engine, MaestroEngine)
         require("workers", self.workers, Count)
+        require("retries", self.retries, Annotated[int, msgspec.Meta(ge=0)] | None)
         require("scenario_timeout_s", self.scenario_timeout_s, Seconds | None)
         require("variables", self.variables, dict[str, str])
         names("devices", self.devices)
@@ -109,7 +115,7 @@ class Runner:
         name: str = TASK,
         app: str | None = None,
         url: str | None = None,
-        max_retry: int = 3,
+        max_retry: int | None = None,
     ) -> Result:
         """`run_goals` for one goal."""
         return self.run_goals([goal], name=name, app=app, url=url, max_retry=max_retry)
@@ -121,7 +127,7 @@ class Runner:
         name: str = TASK,
         app: str | None = None,
         url: str | None = None,
-        max_retry: int = 3,
+        max_retry: int | None = None,
     ) -> Result:
         """Run one scenario, with the id `name`: launch `app`, open `url`, then reach each goal in order."""
         if isinstance(goals, str | Goal):
@@ -133,13 +139,16 @@ class Runner:
         require("name, app or url", [name, app or "", url or ""], list[str])
         with hints_as_notes():
             project = project_of_goals(listed, Path.cwd(), name=name, app=app, url=url, max_retry=max_retry)
-            return self._run(project, tuple(project.plan.scenarios), self.routes_dir or TASK_ROUTES)
+            return self._run(project, tuple(project.plan.scenarios), self.routes_dir or TASK_ROUTES, is_task=True)
 
-    def _run(self, project: loading.Project, selected: Sequence[str], routes_dir: StrPath | None) -> Result:
+    def _run(
+        self, project: loading.Project, selected: Sequence[str], routes_dir: StrPath | None, *, is_task: bool = False
+    ) -> Result:
         from arbigent.engine.run import run_plan
         from arbigent.reports.standard import ReportOptions, standard_listeners
 
-        options = self._options(routes_dir)
+        # A task goes on from whatever screen it finds, so it cannot be run a second time.
+        options = replace(self._options(routes_dir), verify_routes=self.verify_routes and not is_task)
         platform = Preparation(project.plan, project.folder, selected, options).platform
         extensions = Extensions(
             model=self.model,
@@ -167,6 +176,7 @@ class Runner:
             fail_fast=self.fail_fast,
             fail_on_heal=self.fail_on_heal,
             fail_on_flaky=self.fail_on_flaky,
+            retries=self.retries,
             scenario_timeout_s=self.scenario_timeout_s,
             devices=DeviceOptions(
                 devices=tuple(names("devices", self.devices)),

@@ -4,12 +4,12 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arbigent.agent.context import StepContext
 from arbigent.core.errors import AwaitsApproval, LastingFailure, StepFailure
 from arbigent.core.files import write_atomically
+from arbigent.core.step_log import StepLog
 from arbigent.replay.paths import file_name, place
-from arbigent.screen.checks import bind
 from arbigent.screen.screenshots import MASK_COLOUR, decode, encode, steady_screenshots
+from arbigent.screen.session import DeviceSession
 from arbigent_dsl.plan.nodes import SnapshotNode
 
 if TYPE_CHECKING:
@@ -36,18 +36,18 @@ class Snapshots:
     def file(self, node: SnapshotNode) -> Path:
         return self._folder / f"{self._place(node)}.png"
 
-    def compare(self, node: SnapshotNode, context: StepContext) -> None:
+    def compare(self, node: SnapshotNode, session: DeviceSession, log: StepLog) -> None:
         file = self.file(node)
         approved = self._approved(file)
-        for actual in steady_screenshots(context.waiter, bind(node.masks, context.values)):
+        for actual in steady_screenshots(session.waiter, session.bind(node.masks)):
             changed = _changed_pixels(approved, actual) if approved and approved.size == actual.size else None
             if changed and _percent(changed) <= node.tolerance:
                 return
         if approved is None or (self._update and file not in self._written):
-            self._write(file, actual, node, context)
+            self._write(file, actual, node, log)
             return
         diff = changed and _highlighted(actual, changed)
-        _attach(self._place(node), context, expected=approved, actual=actual, diff=diff)
+        _attach(self._place(node), log, expected=approved, actual=actual, diff=diff)
         if changed:
             expected = f"at most {node.tolerance:g}% of pixels differ"
             found = (
@@ -74,29 +74,29 @@ class Snapshots:
             hint = "if it is kept in Git LFS, fetch it; or else run with --update-snapshots"
             raise LastingFailure(f"the approved picture {file} is not a readable PNG", hint=hint) from None
 
-    def _write(self, file: Path, actual: "Image", node: SnapshotNode, context: StepContext) -> None:
+    def _write(self, file: Path, actual: "Image", node: SnapshotNode, log: StepLog) -> None:
         with self._lock:
             self._written.add(file)
             write_atomically(file, encode(actual, effort=6))
-        _attach(self._place(node), context, actual=actual)
+        _attach(self._place(node), log, actual=actual)
         if not self._update:
             raise AwaitsApproval(
                 f'there was no approved picture "{node.picture}", so it was written to {file}',
                 hint="look at it, commit it and run again",
             )
-        context.notes.append(f"The picture was written to {file}.")
+        log.note(f"The picture was written to {file}.")
 
 
-def attach_difference(where: str, approved: "Image", actual: "Image", context: StepContext) -> None:
+def attach_difference(where: str, approved: "Image", actual: "Image", log: StepLog) -> None:
     """For a picture that has to be the very same."""
     diff = _highlighted(actual, _changed_pixels(approved, actual, 0)) if approved.size == actual.size else None
-    _attach(where, context, expected=approved, actual=actual, diff=diff)
+    _attach(where, log, expected=approved, actual=actual, diff=diff)
 
 
-def _attach(where: str, context: StepContext, **pictures: "Image | None") -> None:
+def _attach(where: str, log: StepLog, **pictures: "Image | None") -> None:
     for kind, image in pictures.items():
         if image:
-            context.attach(f"snapshot-{kind}", f"{SNAPSHOTS}/{where}.{kind}.png", encode(image))
+            log.attach(f"snapshot-{kind}", f"{SNAPSHOTS}/{where}.{kind}.png", encode(image))
 
 
 def _changed_pixels(approved: "Image", actual: "Image", noise: int = _NOISE) -> "Image":

@@ -22,6 +22,7 @@ def _run_options(
     results_dir: Path,
     scenario_timeout: float | None,
     grace_period: float,
+    no_verify_routes: bool,
     **same_names: Any,
 ) -> RunOptions:
     working_directory: Path | None = click.get_current_context().params.get("working_directory")
@@ -30,6 +31,7 @@ def _run_options(
         results_folder=(working_directory or Path()) / results_dir,
         working_directory=working_directory,
         scenario_timeout_s=scenario_timeout,
+        verify_routes=not no_verify_routes,
         grace_s=grace_period,
         **same_names,
     )
@@ -46,6 +48,7 @@ _own_flags = flag_group(
         help="auto replays, records and heals; frozen only replays; refresh records anew; off always asks the model.",
     ),
     Flag(["--routes-dir"], type=Location(), help="Where routes are kept, instead of PROJECT.routes."),
+    switch("--no-verify-routes", "Save a new route without replaying it once first."),
     Flag(
         ["--maestro-engine"],
         type=click.Choice(get_args(MaestroEngine), case_sensitive=False),
@@ -59,6 +62,12 @@ _own_flags = flag_group(
         show_default=True,
         metavar="N",
         help="How many browsers, or listed devices, run scenarios at once.",
+    ),
+    Flag(
+        ["--retries"],
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="Further attempts after any failure, in place of every maxRetry.",
     ),
     switch("--fail-fast", "Start no scenario after one has failed."),
     switch("--fail-on-heal", "Fail a scenario whose route needed the model."),

@@ -1,13 +1,14 @@
 """The contract between the runtime and a device."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
 from arbigent.core.actions import Action
 from arbigent.core.errors import ActionRefused, FatalFault
+from arbigent.core.evidence import AppEvent
 from arbigent.core.raw_tree import RawTree
 from arbigent_dsl.language.tree import Platform
 
@@ -44,6 +45,13 @@ class Driver(ABC):
     @abstractmethod
     def perform(self, action: Action) -> None:
         """Return once the device has the action; waiting for its effect is the caller's job."""
+
+    def events(self) -> Sequence[AppEvent] | None:
+        """What the app has done behind its screen in this attempt, or `None` if this driver cannot tell.
+
+        An event keeps its place in the list. One that is pending is replaced there once it ends.
+        """
+        return None
 
     def next_frame(self) -> None:  # noqa: B027
         """Wait until a second read could differ from the last. Where reading is slow, that takes no time."""

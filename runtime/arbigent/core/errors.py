@@ -53,6 +53,14 @@ class TargetMoved(ActionRefused):
     """The target changed, went away or was covered after the screen was read. Nothing was done: look again."""
 
 
+class RefusedAfterTap(ActionRefused):
+    """The target was tapped, to give it the focus, and then took no text. The tap may have had an effect."""
+
+
+class SolverFailure(StepFailure):
+    """The model did not get there. That may be its own mistake, so it is retried unasked."""
+
+
 class AppCrashed(StepFailure):
     """The app crashed or stopped responding. `found` holds the device's log of it."""
 

@@ -67,7 +67,7 @@ class Problem:
 @dataclass(frozen=True, slots=True)
 class Attachment:
     """`kind` is one of: screenshot, route-diff, route-proposal, snapshot-expected, snapshot-actual, snapshot-diff,
-    trace, log, api-call."""
+    trace, log, device-log, api-call."""
 
     kind: str = field(metadata=VERBATIM)
     path: str = field(metadata=VERBATIM)
@@ -97,6 +97,18 @@ class ActionResult:
     usage: Usage = Usage()
 
 
+@dataclass(frozen=True, slots=True)
+class RequestResult:
+    """A page load, a request for data, or any other request that went wrong."""
+
+    method: str
+    address: str
+    outcome: str
+    """Such as `was answered 201`."""
+    failed: bool = False
+    write: bool = False
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StepResult:
     """One node of the plan in one attempt. A node that was not reached has no result."""
@@ -117,6 +129,11 @@ class StepResult:
     problem: Problem | None = None
     notes: tuple[str, ...] = ()
     """What a reader should know: why it was skipped or healed, why it got no route."""
+    warnings: tuple[str, ...] = ()
+    """What went wrong in the app without failing the step."""
+    requests: tuple[RequestResult, ...] = ()
+    errors: tuple[str, ...] = ()
+    """Uncaught exceptions and console errors, tolerated ones included."""
     actions: tuple[ActionResult, ...] = ()
     attachments: tuple[Attachment, ...] = ()
     usage: Usage = Usage()
@@ -161,6 +178,11 @@ class ScenarioResult:
     @property
     def usage(self) -> Usage:
         return sum((attempt.usage for attempt in self.attempts), Usage())
+
+    @property
+    def warnings(self) -> list[str]:
+        """Those of its last attempt."""
+        return [warning for attempt in self.attempts[-1:] for step in attempt.steps for warning in step.warnings]
 
     @property
     def flaky(self) -> bool:

@@ -20,7 +20,7 @@ class Secrets:
         self._names = sorted(self.values, key=lambda name: len(self.values[name]), reverse=True)
         # Placeholders match first and are kept, so that redacting twice changes nothing.
         placeholders = [re.escape("{{" + name + "}}") for name in self._names]
-        groups = [f"({_any_spelling(self.values[name])})" for name in self._names]
+        groups = [f"({any_spelling(self.values[name])})" for name in self._names]
         self._pattern = re.compile("|".join(placeholders + groups)) if groups else None
 
     def __bool__(self) -> bool:
@@ -57,7 +57,7 @@ VERBATIM = {"verbatim": True}
 """Metadata for a dataclass field that holds an id or a path, which a short secret must not garble."""
 
 
-def _any_spelling(value: str) -> str:
+def any_spelling(value: str) -> str:
     """A pattern for a value in which each character may be escaped or not, since encoders differ in which they do."""
     words = ("".join(map(_character, word)) for word in value.split())
     # Screens and logs collapse white space, and forms write it as a plus.

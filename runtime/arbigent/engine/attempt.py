@@ -3,19 +3,22 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from arbigent.core.actions import OpenLink
 from arbigent.core.driver import Driver
 from arbigent.core.errors import AppCrashed, AwaitsApproval, FatalFault, Interrupted
 from arbigent.core.events import AttemptFinished, AttemptStarted
-from arbigent.core.results import Attachment, AttemptResult, Problem, Status
+from arbigent.core.results import Attachment, AttemptResult, Problem, Status, StepResult
 from arbigent.engine.outcomes import Trouble, problem_of, status_of
 from arbigent.engine.step_runner import StepRunner
 from arbigent.engine.supervised_driver import SupervisedDriver
-from arbigent.engine.variables import Variables
 from arbigent.engine.worker import Worker
+from arbigent.replay.inventory import keys_of
 from arbigent.replay.store import ScenarioRoutes
+from arbigent.screen.session import DeviceSession
 from arbigent.screen.waiter import Waiter
 from arbigent_dsl.plan.nodes import DeviceNode, MaestroNode, Node
 from arbigent_dsl.plan.variables import needed
@@ -28,12 +31,13 @@ class Attempt:
     def __init__(self, worker: Worker, scenario: str, routes: ScenarioRoutes) -> None:
         self.troubles: list[Trouble] = []
         self._worker = worker
-        self._shared = worker.shared
-        self._plan = worker.shared.prepared.plan
-        self._options = worker.shared.prepared.options
+        self._config = worker.config
+        self._sink = worker.services.sink
+        self._plan = worker.config.plan
+        self._options = worker.config.options
         self._scenario = scenario
         self._chain = self._plan.chain(scenario)
-        self._variables = Variables(self._plan.settings, worker.shared.given)
+        self._variables = worker.config.new_variables()
         self._steps = StepRunner(worker, scenario, self._variables, routes, self.troubles)
         self._routes = routes
         self._attachments: list[Attachment] = []
@@ -42,18 +46,18 @@ class Attempt:
 
     def run(self, number: int, most: int) -> AttemptResult:
         started, began = time.time(), time.monotonic()
-        self._shared.sink.follow(self._worker, self._variables)
+        self._sink.follow(self._worker, self._variables)
         driver = None
         with self._noting_trouble():
             driver = self._worker.driver()
             self._device = driver.name
-        self._shared.sink.emit(AttemptStarted(self._scenario, number, most, self._device))
+        self._sink.emit(AttemptStarted(self._scenario, number, most, self._device))
         if driver:
             with self._noting_trouble():
                 self._run_on(driver)
         ran = self._tested_anything()
         with self._noting_trouble():
-            self._keep_routes(ran)
+            self._keep_routes(ran, driver)
         status = Status.PASSED if ran else Status.SKIPPED
         problem = None if ran else Problem("no step of its own ran")
         if self.troubles:
@@ -69,7 +73,7 @@ class Attempt:
             attachments=tuple(self._attachments),
         )
         result = self._variables.secrets.redact_all(result)
-        self._shared.sink.emit(AttemptFinished(self._scenario, result))
+        self._sink.emit(AttemptFinished(self._scenario, result))
         return result
 
     def _tested_anything(self) -> bool:
@@ -80,20 +84,72 @@ class Attempt:
             return any(node.id in ran for node in own)
         return bool(ran)
 
-    def _keep_routes(self, ran: bool) -> None:
+    def _keep_routes(self, ran: bool, driver: Driver | None) -> None:
         worked = ran and all(isinstance(trouble, AwaitsApproval) for trouble in self.troubles)
         unsaved = self._routes.unsaved
+        if worked and driver and self._routes.unverified and self._options.verify_routes and self._starts_afresh():
+            self._verify_routes(driver)
         for file in self._routes.end_attempt(passed=worked):
             self._steps.log("info", f"Saved {file}")
         if unsaved and not worked:
             self._steps.log("info", "What the model solved is not saved, because the attempt did not pass.")
 
+    def _starts_afresh(self) -> bool:
+        """A browser gets a new context for each attempt. A phone stays where it was, unless a step sees to that."""
+        nodes = [self._plan.nodes[node] for each in self._chain for node in each.steps]
+        setup = takewhile(lambda node: isinstance(node, DeviceNode | MaestroNode), nodes)
+        return self._config.platform == "web" or any(map(self._launches, setup))
+
+    def _launches(self, node: Node) -> bool:
+        if isinstance(node, MaestroNode):
+            commands = (command for flow in self._plan.flows.reachable(node.flow) for command in flow.walk())
+            return any(command.name in ("launchApp", "openLink") for command in commands)
+        return isinstance(node, DeviceNode) and node.operation in ("open_link", "launch_app")
+
+    def _verify_routes(self, driver: Driver) -> None:
+        """The scenario has passed, whatever comes of this. A route that does not replay is saved with a warning."""
+        routes = self._routes
+        self._steps.log("info", "Replaying what was solved, with no model, before it is saved.")
+        routes.verifying = True
+        second = Attempt(self._worker, self._scenario, routes)
+        # A person who demonstrates a goal may give a new secret in the middle of it.
+        learned = (self._variables.values.keys() & self._variables.secrets.values.keys()) - set(
+            second._variables.values
+        )
+        second._variables.capture({name: self._variables.values[name] for name in learned})
+        self._sink.follow(second, second._variables)
+        try:
+            with second._noting_trouble():
+                second._run_on(driver)
+        finally:
+            routes.verifying = False
+            self._sink.unfollow(second)
+        failed = next((step for step in second._steps.results if step.problem), None)
+        problem = problem_of(second.troubles[0]) if second.troubles else Problem("its step was skipped")
+        said = second._variables.secrets.redact(": ".join(filter(None, [problem.message, problem.found])))
+        self._steps.results[:] = [self._with_warning(step, failed, said) for step in self._steps.results]
+
+    def _with_warning(self, step: StepResult, failed: StepResult | None, said: str) -> StepResult:
+        places = {self._routes.store.place(step.scenario, key) for key, _ in keys_of(self._plan.nodes[step.node])}
+        if places.isdisjoint(self._routes.unverified):
+            return step
+        if failed and failed.node == step.node:
+            warning = f"its new route did not replay, and will fail next time: {said}"
+        else:
+            warning = "its new route was not verified by a replay: " + (
+                f'at "{failed.title}", {said}' if failed else said
+            )
+        return replace(step, warnings=(*step.warnings, warning))
+
     def _run_on(self, driver: Driver) -> None:
-        clock, extensions, trace = self._worker.clock, self._shared.extensions, self._may_trace(driver)
+        clock, extensions, trace = self._worker.clock, self._config.extensions, self._may_trace(driver)
         driver.begin_attempt(trace=trace)
         on_crash = self._note_crash if any(each.allow_crash for each in self._chain) else None
         supervised = SupervisedDriver(driver, extensions.interceptors.action, on_crash)
-        waiter = Waiter(supervised, clock, self._variables.secrets, self._plan.settings.timeout_ms / 1000)
+        timeout, long_polls = self._plan.settings.timeout_ms / 1000, self._worker.services.long_polls
+        session = DeviceSession(
+            Waiter(supervised, clock, self._variables.secrets, timeout, long_polls), self._variables
+        )
         own_limit = self._chain[-1].timeout_ms
         limit = own_limit / 1000 if own_limit else self._options.scenario_timeout_s
         with self._noting_trouble(), clock.limit(limit, f"the scenario did not end within {limit or 0:g} s"):
@@ -101,12 +157,16 @@ class Attempt:
             for hook in extensions.set_up:
                 hook(self._scenario, driver)
             if driver.base_url and not self._opens_a_page(nodes):
-                waiter.perform(OpenLink(driver.base_url))
-            if self._steps.run_all(nodes, waiter):
-                self._attachments.append(self._steps.picture(waiter, "end"))
+                session.waiter.perform(OpenLink(driver.base_url))
+            if self._steps.run_all(nodes, session) and not self._routes.verifying:
+                self._attachments.append(self._steps.screenshot(session, "end"))
         with clock.cleaning_up(self._options.grace_s * _SHARE_OF_GRACE - clock.since_cancel()):
-            self._clean_up(waiter, driver)
+            self._clean_up(session, driver)
             # A device that has broken by now tells nothing more about the app.
+            with suppress(Exception, Interrupted):
+                if self.troubles and not self._routes.verifying and (log := driver.device_log()):
+                    path = self._sink.keep("logs/device.log", self._variables.secrets.redact(log).encode())
+                    self._attachments.append(Attachment("device-log", path))
             with suppress(Exception, Interrupted):
                 if trace:
                     self._end_with_trace(driver)
@@ -126,17 +186,17 @@ class Attempt:
             if holds_a_secret(file, self._variables.secrets):
                 self._steps.log("info", "No trace is kept: it holds a secret.")
             else:
-                path = self._shared.sink.keep("traces/trace.zip", file.read_bytes())
+                path = self._sink.keep("traces/trace.zip", file.read_bytes())
                 self._attachments.append(Attachment("trace", path))
 
-    def _clean_up(self, waiter: Waiter, driver: Driver) -> None:
+    def _clean_up(self, session: DeviceSession, driver: Driver) -> None:
         for each in reversed(self._chain):
-            self._steps.run_all([self._plan.nodes[node] for node in each.cleanup], waiter, cleanup=True)
+            self._steps.run_all([self._plan.nodes[node] for node in each.cleanup], session, cleanup=True)
         if any(each.cleanup for each in self._chain) and not self.troubles:
             # Only a read tells of a crash, and none need have followed the last action.
             with self._noting_trouble():
-                waiter.read()
-        for hook in self._shared.extensions.clean_up:
+                session.waiter.read()
+        for hook in self._config.extensions.clean_up:
             with self._noting_trouble():
                 hook(self._scenario, driver)
 
@@ -149,12 +209,12 @@ class Attempt:
         return isinstance(first, DeviceNode) and first.operation in ("open_link", "launch_app")
 
     def _may_trace(self, driver: Driver) -> bool:
-        if not self._options.trace or driver.platform != "web":
+        if not self._options.trace or driver.platform != "web" or self._routes.verifying:
             return False
         nodes = [self._plan.nodes[node] for each in self._chain for node in (*each.steps, *each.cleanup)]
         flows = [node for node in nodes if isinstance(node, MaestroNode)]
         # Every flow is given every secret.
-        names = [*needed(self._plan, self._scenario, self._shared.given), *(self._variables.values if flows else ())]
+        names = [*needed(self._plan, self._scenario, self._config.given), *(self._variables.values if flows else ())]
         if any(map(self._variables.is_secret, [*names, *(name for node in flows for name in node.env)])):
             self._steps.log("info", "No trace is kept: this scenario uses a secret, and a trace holds what was typed.")
             return False

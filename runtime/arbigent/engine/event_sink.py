@@ -10,7 +10,7 @@ from arbigent.core.errors import FatalFault
 from arbigent.core.events import Event, Level, Listener, Logged, RunStarted
 from arbigent.core.files import write_fault
 from arbigent.core.secrets import Secrets
-from arbigent.engine.variables import Variables
+from arbigent.core.variables import Variables
 from arbigent.replay.store import PROPOSALS
 
 _LONGEST_NAME = 100
@@ -46,6 +46,9 @@ class EventSink:
         """Hide the secrets of this worker's attempt also in what drivers, servers and providers log."""
         self._attempts[worker] = variables
 
+    def unfollow(self, worker: object) -> None:
+        del self._attempts[worker]
+
     def log(self, level: Level, message: str) -> None:
         for variables in list(self._attempts.values()):
             message = variables.secrets.redact(message)
@@ -63,7 +66,9 @@ class EventSink:
         """A path within the results. Proposals and snapshots keep theirs; any other name gets a number."""
         folder, name = wanted.partition("/")[0], PurePosixPath(wanted.replace("\\", "/")).name
         if folder not in (PROPOSALS, SNAPSHOTS):
-            wanted = f"{folder}/{next(self._numbers):05}-{self._secrets.redact(name)[-_LONGEST_NAME:]}"
+            numbered = (f"{folder}/{n:05}-{self._secrets.redact(name)[-_LONGEST_NAME:]}" for n in self._numbers)
+            # A file that is there already is somebody else's.
+            wanted = next(path for path in numbered if not (self._folder / path).exists())
         try:
             (self._folder / wanted).parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:

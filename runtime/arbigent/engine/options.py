@@ -24,6 +24,10 @@ class RunOptions:
     routes_dir: Path | None = None
     proposals: Path | None = None
     """A folder of proposed routes to try in place of those that they would replace."""
+    verify_routes: bool = True
+    """Replay each new route once before it is saved."""
+    retries: int | None = None
+    """Takes the place of every `maxRetry`."""
     update_snapshots: bool = False
     maestro_engine: MaestroEngine | None = None
     workers: int = 1

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from arbigent.core.errors import UsageError
 from arbigent.core.events import Log
+from arbigent.core.variables import Variables, given_values
 from arbigent.drivers.registry import installed_opener
 from arbigent.engine.options import RunOptions
-from arbigent.engine.variables import Variables, given_values
 from arbigent.maestro.contract import FlowRunner
 from arbigent.replay.inventory import Entry, inventory
 from arbigent.replay.paths import routes_folder

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from arbigent.core.errors import FatalFault
 from arbigent.core.events import Level
+from arbigent.core.variables import Variables
 from arbigent.engine.options import RunOptions
 from arbigent.engine.preparation import Preparation
-from arbigent.engine.variables import Variables
 from arbigent_dsl.plan.model import Plan
 
 

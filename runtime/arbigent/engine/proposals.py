@@ -92,10 +92,13 @@ def accept(
                 cancel=cancel,
                 extensions=extensions,
             )
+            # This replay was a second observation, so the files may have lost what varies.
+            tried = [(proposal, read_files(on_trial / proposal.place)) for proposal, _ in tried]
         for proposal, files in tried:
             trials.append(_judged(proposal, result))
             if not trials[-1].objection:
                 write_files(proposal.current, files)
+                write_files(proposal.proposed, files)
     return trials
 
 

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -12,19 +12,19 @@ from arbigent.core.errors import FatalFault, Interrupted
 from arbigent.core.events import Listener, RunFinished, RunStarted
 from arbigent.core.lock import sole_use_of
 from arbigent.core.results import Problem, RunResult, ScenarioResult, Status
+from arbigent.core.variables import Variables
 from arbigent.drivers.servers import serving
+from arbigent.engine.config import RunConfig, RunServices
 from arbigent.engine.event_sink import EventSink
 from arbigent.engine.extensions import Extensions
 from arbigent.engine.options import RunOptions
 from arbigent.engine.outcomes import exit_code, problem_of
 from arbigent.engine.preparation import Preparation
 from arbigent.engine.schedule import Schedule
-from arbigent.engine.variables import Variables
-from arbigent.engine.worker import Shared
-from arbigent.maestro.contract import FlowRunner
 from arbigent.models.source import ModelSource
 from arbigent.replay.paths import snapshots_folder
 from arbigent_dsl.plan.model import Plan
+from arbigent_dsl.plan.variables import written_secrets
 from arbigent_dsl.project.settings import BASE_URL
 
 
@@ -44,7 +44,8 @@ def run_plan(
     began, cancel, extensions = time.monotonic(), cancel or threading.Event(), extensions or Extensions()
     prepared = Preparation(plan, project_folder, selected, options)
     prepared.require_runnable(whole_selection)
-    secrets = Variables(plan.settings, prepared.given).secrets
+    written = written_secrets(plan)
+    secrets = Variables(plan.settings, prepared.given, written).secrets
     sink = EventSink(listeners, options.results_folder, secrets)
     for line in (*prepared.misspelt_variables(), *prepared.suspect_secrets()):
         sink.log("warn", line)
@@ -60,7 +61,8 @@ def run_plan(
     flows = None
     try:
         flows = prepared.flow_runner(sink.log)
-        _get_model_ready(prepared, models)
+        if extensions.solver is None:
+            _get_model_ready(prepared, models)
     except FatalFault as fault:
         schedule.abort(fault)
     with closing(models), sole_use_of(options.results_folder):
@@ -83,7 +85,10 @@ def run_plan(
         with suppress(Interrupted):
             try:
                 if prepared.runnable and not schedule.fault:
-                    _serve_and_work(prepared, schedule, Clock(cancel), extensions, sink, models, flows)
+                    pictures = snapshots_folder(plan, project_folder)
+                    snapshots = Snapshots(pictures, prepared.platform, update=options.update_snapshots)
+                    services = RunServices(sink=sink, models=models, flows=flows, snapshots=snapshots)
+                    _serve_and_work(prepared, schedule, Clock(cancel), extensions, services, written)
             except FatalFault as fault:
                 schedule.abort(fault)
         scenarios = schedule.finish()
@@ -115,26 +120,22 @@ def _serve_and_work(
     schedule: Schedule,
     clock: Clock,
     extensions: Extensions,
-    sink: EventSink,
-    models: ModelSource,
-    flows: FlowRunner | None,
+    services: RunServices,
+    written: Mapping[str, str],
 ) -> None:
-    settings, on_web = prepared.plan.settings, prepared.platform == "web"
-    url = Variables(settings, prepared.given).base_url if on_web else ""
-    with serving(prepared.server, url, prepared.folder, clock, sink.log) as base_url:
-        pictures = snapshots_folder(prepared.plan, prepared.folder)
-        schedule.work(
-            Shared(
-                prepared=prepared,
-                extensions=extensions,
-                sink=sink,
-                models=models,
-                flows=flows,
-                snapshots=Snapshots(pictures, prepared.platform, update=prepared.options.update_snapshots),
-                given={**prepared.given, **({BASE_URL: base_url.rstrip("/")} if base_url != url else {})},
-                base_url=base_url,
-            )
+    url = Variables(prepared.plan.settings, prepared.given).base_url if prepared.platform == "web" else ""
+    with serving(prepared.server, url, prepared.folder, clock, services.sink.log) as base_url:
+        config = RunConfig(
+            plan=prepared.plan,
+            folder=prepared.folder,
+            options=prepared.options,
+            extensions=extensions,
+            platform=prepared.platform,
+            base_url=base_url,
+            given={**prepared.given, **({BASE_URL: base_url.rstrip("/")} if base_url != url else {})},
+            written_secrets=written,
         )
+        schedule.work(config, services)
 
 
 def _verdict(

@@ -1,6 +1,6 @@
 """A scenario's attempts, and its verdict."""
 
-from arbigent.core.errors import FatalFault, Interrupted, LastingFailure, UsageError
+from arbigent.core.errors import EnvironmentFault, FatalFault, Interrupted, LastingFailure, SolverFailure, UsageError
 from arbigent.core.results import AttemptResult, Problem, ScenarioResult, Status
 from arbigent.engine.attempt import Attempt
 from arbigent.engine.options import RunOptions
@@ -10,6 +10,7 @@ from arbigent.replay.store import ScenarioRoutes
 from arbigent_dsl.plan.model import Scenario
 
 _NO_RETRY = (Interrupted, FatalFault, LastingFailure, UsageError)
+_RETRIED_UNASKED = (SolverFailure, EnvironmentFault)
 
 
 class ScenarioRun:
@@ -20,18 +21,31 @@ class ScenarioRun:
         self._options = prepared.options
         self._routes = ScenarioRoutes(prepared.store)
         self._attempts: list[AttemptResult] = []
+        asked = scenario.max_retry if prepared.options.retries is None else prepared.options.retries
+        self._retries_any_failure = asked is not None
+        self._most_retries = scenario.most_retries if asked is None else asked
 
     @property
     def has_attempts_left(self) -> bool:
-        return len(self._attempts) <= self.scenario.most_retries
+        return len(self._attempts) <= self._most_retries
 
     def attempt_on(self, worker: Worker) -> FatalFault | None:
         """Until one passes or no other can. Returns the fault, if any, after which this worker can run nothing."""
         while True:
             attempt = Attempt(worker, self.scenario.id, self._routes)
-            self._attempts.append(attempt.run(len(self._attempts) + 1, self.scenario.most_retries + 1))
-            hopeless = any(isinstance(trouble, _NO_RETRY) for trouble in attempt.troubles) or worker.shared.sink.fault
-            if not attempt.troubles or hopeless or not self.has_attempts_left or worker.clock.cancel.is_set():
+            self._attempts.append(attempt.run(len(self._attempts) + 1, self._most_retries + 1))
+            hopeless = any(isinstance(trouble, _NO_RETRY) for trouble in attempt.troubles) or worker.services.sink.fault
+            # What the app did wrong is final, or a flaky app would be green.
+            is_final = not self._retries_any_failure and not all(
+                isinstance(one, _RETRIED_UNASKED) for one in attempt.troubles
+            )
+            if (
+                not attempt.troubles
+                or hopeless
+                or is_final
+                or not self.has_attempts_left
+                or worker.clock.cancel.is_set()
+            ):
                 return attempt.fatal
 
     @property

@@ -7,10 +7,11 @@ from contextlib import closing
 from arbigent.core.errors import FatalFault
 from arbigent.core.events import ScenarioFinished
 from arbigent.core.results import Problem, ScenarioResult, Status
+from arbigent.engine.config import RunConfig, RunServices
 from arbigent.engine.event_sink import EventSink
 from arbigent.engine.preparation import Preparation
 from arbigent.engine.scenario import ScenarioRun, result_for
-from arbigent.engine.worker import Shared, Worker
+from arbigent.engine.worker import Worker
 
 
 class Schedule:
@@ -34,16 +35,18 @@ class Schedule:
     def abort(self, fault: FatalFault) -> None:
         self._fault = self._fault or fault
 
-    def work(self, shared: Shared) -> None:
+    def work(self, config: RunConfig, services: RunServices) -> None:
         """The first worker is this thread, so that a run with one needs no other."""
         others = [
-            threading.Thread(target=self._work, args=(shared, number), name=f"worker {number + 1}", daemon=True)
+            threading.Thread(
+                target=self._work, args=(config, services, number), name=f"worker {number + 1}", daemon=True
+            )
             for number in range(1, self._prepared.workers)
         ]
         for thread in others:
             thread.start()
         try:
-            self._work(shared, 0)
+            self._work(config, services, 0)
         except BaseException:
             self._cancel.set()
             raise
@@ -61,8 +64,8 @@ class Schedule:
                 self._record(result_for(self._prepared.plan.scenarios[scenario], status, problem))
         return tuple(self._results[scenario] for scenario in self._prepared.selected)
 
-    def _work(self, shared: Shared, number: int) -> None:
-        with closing(Worker(shared, shared.extensions.make_clock(self._cancel), number)) as worker:
+    def _work(self, config: RunConfig, services: RunServices, number: int) -> None:
+        with closing(Worker(config, services, config.extensions.make_clock(self._cancel), number)) as worker:
             able = True
             while able and (run := self._next()):
                 try:

@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from typing import TypeVar
 
-from arbigent.agent.interception import Interceptor, intercept
 from arbigent.core.actions import Action
 from arbigent.core.driver import Driver, Loan
 from arbigent.core.errors import AppCrashed
+from arbigent.core.evidence import AppEvent
 from arbigent.core.raw_tree import RawTree
+from arbigent.interception import Interceptor, intercept
 
 T = TypeVar("T")
 
@@ -38,6 +39,9 @@ class SupervisedDriver(Driver):
 
     def perform(self, action: Action) -> None:
         self._despite_crash(lambda: intercept(self._interceptors, action, self._driver.perform), lambda: None)
+
+    def events(self) -> Sequence[AppEvent] | None:
+        return self._driver.events()
 
     def next_frame(self) -> None:
         self._driver.next_frame()

@@ -31,7 +31,7 @@ def project_of_goals(
     name: str = TASK,
     app: str | None = None,
     url: str | None = None,
-    max_retry: int,
+    max_retry: int | None,
 ) -> Project:
     """One scenario, which launches `app`, opens `url` and then takes the goals in order. Raises `UsageError`."""
     import yaml

@@ -1,72 +1,69 @@
-"""What a run shares, and what each of its workers has to itself."""
+from typing import TYPE_CHECKING
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-
-from arbigent.agent.mcp_tools import McpTools
-from arbigent.assertions.snapshots import Snapshots
 from arbigent.core.clock import Clock
 from arbigent.core.driver import Driver
 from arbigent.core.errors import AppCrashed, Interrupted
+from arbigent.core.step_log import StepLog
 from arbigent.drivers.options import DriverRequest
 from arbigent.drivers.registry import open_driver
-from arbigent.engine.event_sink import EventSink
-from arbigent.engine.extensions import Extensions
-from arbigent.engine.preparation import Preparation
-from arbigent.maestro.contract import FlowRunner
-from arbigent.models.source import ModelSource
+from arbigent.engine.config import RunConfig, RunServices
+from arbigent.screen.session import DeviceSession
+
+if TYPE_CHECKING:
+    from arbigent.agent.loop import Agent
+    from arbigent.agent.mcp_tools import McpTools
 
 _ANSWER_S = 5
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Shared:
-    prepared: Preparation
-    extensions: Extensions
-    sink: EventSink
-    models: ModelSource
-    flows: FlowRunner | None
-    snapshots: Snapshots
-    given: Mapping[str, str]
-    """With the base URL, now that the server has one."""
-    base_url: str
-
-
 class Worker:
-    """A device with its clock and its MCP servers, used by one thread."""
+    """A device with its clock, its model and its MCP servers, used by one thread."""
 
-    def __init__(self, shared: Shared, clock: Clock, number: int) -> None:
-        prepared, options = shared.prepared, shared.prepared.options
-        self.shared = shared
+    def __init__(self, config: RunConfig, services: RunServices, clock: Clock, number: int) -> None:
+        self.config = config
+        self.services = services
         self.clock = clock
-        clock.grace_s = options.grace_s
-        self.model = shared.models.open(clock)
-        self.mcp = McpTools(
-            prepared.plan.settings.mcp_servers,
-            folder=options.working_directory or prepared.folder,
-            path=options.path,
-            clock=clock,
-            log=shared.sink.log,
-        )
-        listed = options.devices.devices
+        clock.grace_s = config.options.grace_s
+        listed = config.options.devices.devices
         self._request = DriverRequest(
             clock=clock,
-            log=shared.sink.log,
-            project_folder=prepared.folder,
-            settings=prepared.plan.settings,
-            options=options.devices,
+            log=services.sink.log,
+            project_folder=config.folder,
+            settings=config.plan.settings,
+            options=config.options.devices,
             device=listed[number] if number < len(listed) else None,
-            base_url=shared.base_url,
-            will_lend=shared.flows is not None and shared.flows.name == "cli",
+            base_url=config.base_url,
+            will_lend=services.flows is not None and services.flows.name == "cli",
         )
+        self._model = services.models.open(clock)
+        self._mcp: McpTools | None = None
         self._driver: Driver | None = None
 
     def driver(self) -> Driver:
         """Opened at first use, so that a fault in opening it costs an attempt like any other."""
         if self._driver is None:
-            own = self.shared.extensions.open_driver
-            self._driver = own(self._request) if own else open_driver(self.shared.prepared.platform, self._request)
+            own = self.config.extensions.open_driver
+            self._driver = own(self._request) if own else open_driver(self.config.platform, self._request)
         return self._driver
+
+    def agent(self, session: DeviceSession, log: StepLog) -> "Agent":
+        """For one step. A run that only replays never gets here, and so loads none of this."""
+        from arbigent.agent.loop import Agent
+        from arbigent.agent.mcp_tools import McpTools
+        from arbigent.agent.model_solver import ModelSolver
+
+        config, interceptors = self.config, self.config.extensions.interceptors
+        if solver := config.extensions.solver:
+            return Agent(solver, session, log, interceptors)
+        self._mcp = self._mcp or McpTools(
+            config.plan.settings.mcp_servers,
+            folder=config.options.working_directory or config.folder,
+            path=config.options.path,
+            clock=self.clock,
+            log=self.services.sink.log,
+        )
+        model = ModelSolver(self._model, self.services.models.check, self._mcp, interceptors.decision, session, log)
+        return Agent(model, session, log, interceptors)
 
     def has_lost_its_device(self) -> bool:
         """Whether it had one of the listed devices, and that no longer answers."""
@@ -82,6 +79,7 @@ class Worker:
         return False
 
     def close(self) -> None:
-        self.mcp.close()
+        if self._mcp:
+            self._mcp.close()
         if self._driver:
             self._driver.close()

@@ -3,7 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from arbigent.agent.moves import KEYS, Move, Spot
+from arbigent.actions.base import Spot, UserAction
+from arbigent.actions.keys import KEYS, PressKey
+from arbigent.actions.navigation import Back, Scroll, Swipe, Wait
+from arbigent.actions.pointer import Click, DoubleClick, LongPress
+from arbigent.actions.text import InputText, SelectOption
 from arbigent.export import css
 from arbigent.export.checks import Checks
 from arbigent.export.claims import All, Claims, Holds, Seen, Unseen
@@ -53,46 +57,48 @@ class Actions:
         self._losses = losses
 
     def commands(self, action: RouteAction, following: Sequence[RouteAction], *, tv: bool) -> list[Any]:
-        if tv and action.target and action.move.at is None:
+        if tv and action.target and action.do.at is None:
             raise Inexpressible("Maestro cannot move a TV's focus to an element")
-        if action.move.verb == "scroll":
-            return self._scroll(action, next((later for later in following if not later.optional), None))
-        commands = self._move(action.move, action.target) * action.move.times
-        commands += [{"pressKey": "Enter"}] * action.move.submit
+        if isinstance(action.do, Scroll):
+            return self._scroll(
+                action.do, action.target, next((later for later in following if not later.optional), None)
+            )
+        commands = self._move(action.do, action.target) * action.do.times
         if action.optional and action.target:
             return self._checks.when(Seen(self._selectors.locate(action.target, to_act=True).query), commands)
         return commands
 
-    def _move(self, move: Move, target: Selector | None) -> list[Any]:
+    def _move(self, move: UserAction, target: Selector | None) -> list[Any]:
         web = self._platform == "web"
-        match move.verb:
-            case "double_click" if web:
+        match move:
+            case DoubleClick() if web:
                 raise Inexpressible("Maestro's two taps are too far apart for a double click")
-            case "click" | "double_click" | "long_press":
-                return self._tap(_TAPS[move.verb], target, move.at)
-            case "input_text":
+            case Click() | DoubleClick() | LongPress():
+                return self._tap(_TAPS[move.name], target, move.at)
+            case InputText():
                 typing = [{"inputText": self._variables.text(move.text)}] * bool(move.text.parts)
                 return [
                     *(self._focus(target, at_end=move.clear) if target else ()),
                     *["eraseText"] * move.clear,
                     *typing,
+                    *[{"pressKey": "Enter"}] * move.submit,
                 ]
-            case "select_option" if self._platform != "ios":
+            case SelectOption() if self._platform != "ios":
                 option = Query(text=text(self._selectors.regex(move.text)))
                 # The options of an open list come last. Before them, the list itself may show that text already.
                 return [*self._tap("tapOn", target, None), {"tapOn": option.having(index=-1)}]
-            case "press_key":
+            case PressKey():
                 key = next((one for one in _PRESSABLE[self._platform] if one.lower() == KEYS[move.key]), None)
                 if key is None:
                     raise Inexpressible(f"Maestro cannot press this key on {self._platform}")
                 return [{"pressKey": key}]
-            case "swipe" if not web:
+            case Swipe() if not web:
                 return [self._swipe(move.direction.upper(), target)]
-            case "back":
+            case Back():
                 return back(self._platform)
-            case "wait":
+            case Wait():
                 return pause(move.milliseconds)
-        raise Inexpressible(f"Maestro has no {move.verb.replace('_', ' ')} on {self._platform}")
+        raise Inexpressible(f"Maestro has no {move.name.replace('_', ' ')} on {self._platform}")
 
     def _focus(self, field: Selector, *, at_end: bool) -> list[Any]:
         """Maestro erases only backwards, from where its tap put the caret."""
@@ -127,15 +133,14 @@ class Actions:
             ),
         ]
 
-    def _scroll(self, action: RouteAction, following: RouteAction | None) -> list[Any]:
+    def _scroll(self, move: Scroll, area: Selector | None, following: RouteAction | None) -> list[Any]:
         """As in a replay, it goes on until what comes next is there."""
-        move, area = action.move, action.target
         if self._platform == "web":
             if area:
                 self._losses.add("changed", "on the web Maestro scrolls only the window")
             return [self._swipe(_FINGER[move.direction], None)] * move.times
         stroke = self._swipe(_FINGER[move.direction], area)
-        if following is None or following.target is None or following.move.verb == "scroll":
+        if following is None or following.target is None or isinstance(following.do, Scroll):
             return [stroke] * move.times
         sought = self._selectors.locate(following.target, to_act=True)
         query = sought.row_text or sought.query

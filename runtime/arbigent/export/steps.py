@@ -206,6 +206,8 @@ class Steps:
             self._checks.forget()
             if action.alters_target:
                 self._losses.add("weaker", "Maestro cannot check that its target moves or changes its look")
+            if action.writes:
+                self._losses.add("weaker", "Maestro cannot check the requests that it sends")
             if not action.optional:
                 commands += self._checks.effects(action.effects)
         return [*commands, Comment("the proof"), *self._checks.expect(node.expect or route.proof)]

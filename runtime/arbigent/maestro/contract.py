@@ -11,6 +11,7 @@ from arbigent.core.errors import StepFailure
 from arbigent.core.events import Log
 from arbigent.core.results import ActionResult, Attachment
 from arbigent.core.secrets import Secrets
+from arbigent.screen.waiter import Waiter
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.maestro.model import FlowLibrary
 from arbigent_dsl.source.diagnostics import Diagnostic
@@ -51,8 +52,7 @@ class FlowResult:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FlowContext:
     library: FlowLibrary
-    driver: Driver
-    clock: Clock
+    waiter: Waiter
     secrets: Secrets
     log: Log
     project_folder: Path
@@ -63,6 +63,14 @@ class FlowContext:
     eyes: Eyes
     on_command: Callable[[ActionResult], None]
     """Told of each command as soon as its outcome is known."""
+
+    @property
+    def driver(self) -> Driver:
+        return self.waiter.driver
+
+    @property
+    def clock(self) -> Clock:
+        return self.waiter.clock
 
 
 class FlowRunner(Protocol):

@@ -1,28 +1,34 @@
 """Routes and confirmations as YAML files that a reviewer can read and edit."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from arbigent.agent.moves import KEYS, Move, Spot
+from arbigent.actions.base import Argument, UserAction
+from arbigent.actions.catalogue import ACTIONS
+from arbigent.actions.keys import PressKey
 from arbigent.core.errors import UsageError
-from arbigent.replay.route import Confirmation, Route, RouteAction, Stored
+from arbigent.replay.route import Confirmation, Route, RouteAction, Stored, Write
+from arbigent.replay.schema import FORMAT_VERSION, key_of, route_schema
+from arbigent_dsl.language.errors import LanguageError
+from arbigent_dsl.language.parsing import parse_tolerance
 from arbigent_dsl.language.printing import write
 from arbigent_dsl.language.templates import Template
+from arbigent_dsl.language.tree import RequestPattern
 from arbigent_dsl.project.phrases import Phrases
 from arbigent_dsl.source.collector import Collector
-from arbigent_dsl.source.diagnostics import Severity, did_you_mean
+from arbigent_dsl.source.diagnostics import Severity
 from arbigent_dsl.source.files import Sources
-from arbigent_dsl.source.schema import load_schema
+from arbigent_dsl.source.schema import Shape
 from arbigent_dsl.source.validation import read_record
 from arbigent_dsl.source.values import Record
 
-FORMAT_VERSION = 1
-
 _VERSION_LINE = re.compile(r"^formatVersion: *(\d{1,9})", re.MULTILINE)
-_POINTING = ("click", "double_click", "long_press", "hover", "drag")
 _FIX = "fix it, restore it from version control, or record it again with --routes refresh"
 
 
@@ -37,14 +43,16 @@ def files_of(stored: Stored) -> dict[str, bytes]:
             "goal": str(stored.goal),
             "given": dict(stored.given),
             "actions": [_action_fields(action) for action in stored.actions],
+            "exceptions": list(stored.exceptions),
             "tolerate": [write(selector) for selector in stored.tolerated],
         }
     else:
         fields = {"assert": str(stored.statement), "given": dict(stored.given)}
     picture = stored.picture if isinstance(stored, Confirmation) else None
     document = {**fields, "proof": list(map(write, stored.proof)), "picture": bool(picture)}
+    version = 1 if isinstance(stored, Route) and not stored.has_evidence else FORMAT_VERSION
     text = yaml.safe_dump(
-        {**_without_empty(document), "formatVersion": FORMAT_VERSION}, sort_keys=False, allow_unicode=True, width=10**6
+        {**_without_empty(document), "formatVersion": version}, sort_keys=False, allow_unicode=True, width=10**6
     )
     return {**({".png": picture} if picture else {}), ".yaml": text.encode(errors="replace")}
 
@@ -57,7 +65,7 @@ def read_stored(folder: Path, path: str) -> Stored:
     version = _VERSION_LINE.search(source.text) if source else None
     if version and int(version[1]) > FORMAT_VERSION:
         raise DamagedRoute(f"{path} has format {version[1]}, from a newer arbigent", hint="upgrade arbigent")
-    record = source and read_record(source, load_schema("route"), problems, what="this route", unknown=Severity.ERROR)
+    record = source and read_record(source, _shape(), problems, what="this route", unknown=Severity.ERROR)
     stored = _Reader(sources, problems).stored(record, path) if record and not problems.error_count else None
     # A warning counts too: it tells of a value that YAML has cut short.
     if stored is None or any(problems):
@@ -67,27 +75,39 @@ def read_stored(folder: Path, path: str) -> Stored:
     return stored
 
 
+@cache
+def _shape() -> Shape:
+    return Shape(route_schema(), route_schema())
+
+
 def _action_fields(action: RouteAction) -> dict[str, Any]:
-    move = action.move
+    own = {
+        key_of(name): _written(value)
+        for name, argument in action.do.arguments().items()
+        if (value := getattr(action.do, name)) != argument.default or argument.required
+    }
     return _without_empty(
         {
-            "do": move.verb,
+            "do": action.do.name,
             "target": action.target and write(action.target),
-            "at": _written(move.at),
+            "at": own.pop("at", None),
             "to": action.destination and write(action.destination),
-            "toAt": _written(move.to_at),
-            "text": str(move.text),
-            "clear": move.clear,
-            "submit": move.submit,
-            "key": move.key,
-            "direction": move.verb in ("scroll", "swipe") and move.direction,
-            "times": move.times > 1 and move.times,
-            "milliseconds": move.milliseconds,
+            **{key: own[key] for key in sorted(own, key="times".__eq__)},
             "optional": action.optional,
             "altersTarget": action.alters_target,
             "exactRole": action.exact_role,
+            "newContent": action.new_content,
+            "writes": list(map(_write_fields, action.writes)),
+            "messages": list(map(str, action.messages)),
             "effects": list(map(write, action.effects)),
         }
+    )
+
+
+def _write_fields(sent: Write) -> dict[str, Any]:
+    carries = list(map(str, sent.carries))
+    return _without_empty(
+        {"request": write(sent.request), "status": sent.status, "carries": carries, "repeats": sent.repeats}
     )
 
 
@@ -95,15 +115,10 @@ def _without_empty(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value}
 
 
-def _written(spot: Spot | None) -> str:
-    return f"{spot[0]:g}%,{spot[1]:g}%" if spot else ""
-
-
-def _spot(written: str | None) -> Spot | None:
-    if written is None:
-        return None
-    across, down = (float(part.strip(" %")) for part in written.split(","))
-    return across, down
+def _written(value: object) -> object:
+    if isinstance(value, tuple):
+        return f"{value[0]:g}%,{value[1]:g}%"
+    return str(value) if isinstance(value, Template) else value
 
 
 class _Reader:
@@ -120,41 +135,79 @@ class _Reader:
             beside = str(Path(path).with_suffix(".png").as_posix())
             picture = self._sources.read_bytes(beside, record.at("picture"), "picture") if record["picture"] else None
             return Confirmation(self._template(record, "assert"), proof, picture, given)
-        actions = tuple(map(self._action, record["actions"] or ()))
-        tolerated = tuple(filter(None, map(self._phrases.selector, record.scalars("tolerate"))))
-        return Route(self._template(record, "goal"), actions, proof, tolerated, given)
+        has_evidence = record["formatVersion"] > 1
+        read = self._actions if has_evidence else self._actions_of_version_1
+        return Route(
+            self._template(record, "goal"),
+            tuple(action for written in record["actions"] or () for action in read(written)),
+            proof,
+            self._phrases.tolerances(record),
+            given,
+            tuple(record["exceptions"] or ()),
+            has_evidence,
+        )
 
     def _template(self, record: Record, key: str) -> Template:
         return self._phrases.template(record.scalar(key)) if key in record else Template()
 
-    def _action(self, record: Record) -> RouteAction:
-        verb = record["do"]
-        needs_target = verb in ("focus", "select_option", "select_text") or record["optional"] or record["altersTarget"]
-        if "target" not in record and (needs_target or (verb in _POINTING and "at" not in record)):
-            self._problems.error(record.position, "route", f'this {verb} needs a "target"')
-        if verb == "drag" and "to" not in record and "toAt" not in record:
-            self._problems.error(record.position, "route", 'this drag needs a "to"')
-        if verb == "press_key" and record["key"] not in KEYS:
-            message = f'there is no key "{record["key"]}"'
-            self._problems.error(record.position, "route", message, did_you_mean(record["key"], KEYS))
-        move = Move(
-            verb,
-            self._template(record, "text"),
-            at=_spot(record["at"]),
-            to_at=_spot(record["toAt"]),
-            **{name: record[name] for name in ("clear", "submit", "key", "direction", "times", "milliseconds")},
+    def _actions(self, record: Record) -> Iterator[RouteAction]:
+        kind = ACTIONS[record["do"]]
+        others = {key_of(name) for other in ACTIONS.values() for name in other.arguments().keys() - kind.arguments()}
+        for key in sorted(others.intersection(record)):
+            self._problems.error(record.key_at(key), "route", f'{kind.name} takes no "{key}"')
+        yield self._action(record, kind)
+
+    def _actions_of_version_1(self, record: Record) -> Iterator[RouteAction]:
+        """Any action could have any key there. Of those that were not its own, only `submit` had an effect."""
+        kind = ACTIONS[record["do"]]
+        yield self._action(record, kind)
+        if record["submit"] and "submit" not in kind.arguments():
+            yield RouteAction(PressKey(key="enter"), position=record.position)
+
+    def _action(self, record: Record, kind: type[UserAction]) -> RouteAction:
+        needs_target = (
+            record["optional"] or record["altersTarget"] or (kind.target == "required" and "at" not in record)
         )
+        if needs_target and "target" not in record:
+            self._problems.error(record.position, "route", f'this {kind.name} needs a "target"')
+        if kind.has_destination and "to" not in record and "toAt" not in record:
+            self._problems.error(record.position, "route", f'this {kind.name} needs a "to"')
+        own = {name: self._argument(record, key_of(name), argument) for name, argument in kind.arguments().items()}
         target, destination = (
             self._phrases.selector(record.scalar(key)) if key in record else None for key in ("target", "to")
         )
-        effects = self._phrases.checks(record, "effects")
         return RouteAction(
-            move,
+            kind(**own),
             target,
             destination,
-            effects,
-            record["optional"],
-            record.position,
-            record["altersTarget"],
-            record["exactRole"],
+            self._phrases.checks(record, "effects"),
+            optional=record["optional"],
+            position=record.position,
+            alters_target=record["altersTarget"],
+            exact_role=record["exactRole"],
+            writes=tuple(filter(None, map(self._write, record["writes"] or ()))),
+            messages=tuple(map(self._phrases.template, record.scalars("messages"))),
+            new_content=record["newContent"],
         )
+
+    def _argument(self, record: Record, key: str, argument: Argument) -> Any:
+        if key not in record:
+            if argument.choices and argument.default not in argument.choices:
+                self._problems.error(record.position, "route", f'this {record["do"]} needs a "{key}"')
+            return argument.default
+        if argument.default is None:
+            return tuple(float(part.strip(" %")) for part in record[key].split(","))
+        return self._template(record, key) if isinstance(argument.default, Template) else record[key]
+
+    def _request(self, text: str) -> object:
+        with suppress(LanguageError):
+            return parse_tolerance(text)
+        return None
+
+    def _write(self, record: Record) -> Write | None:
+        request = self._request(record["request"])
+        if not isinstance(request, RequestPattern):
+            self._problems.error(record.at("request"), "route", 'a request looks like: POST "/api/notes"')
+            return None
+        carries = tuple(map(self._phrases.template, record.scalars("carries")))
+        return Write(request, record["status"], carries, record["repeats"], record.position)

@@ -17,6 +17,9 @@ class Entry:
     state: Literal["route", "checks", "picture", "missing", "never"]
     """`never` is what always goes to the model: `replay: false`, or routes turned off."""
 
+    lacks_evidence: bool = False
+    """A route of format 1, which knows nothing of writes, messages or exceptions."""
+
     @property
     def needs_model(self) -> bool:
         return self.state in ("missing", "never")
@@ -41,5 +44,7 @@ def inventory(nodes: Iterable[Node], store: RouteStore) -> Iterator[Entry]:
                 yield Entry(node, text, at, "never")
             elif isinstance(stored := store.load(at), Confirmation):
                 yield Entry(node, text, at, "picture" if stored.picture else "checks")
+            elif isinstance(stored, Route):
+                yield Entry(node, text, at, "route", lacks_evidence=not stored.has_evidence)
             else:
-                yield Entry(node, text, at, "route" if isinstance(stored, Route) else "missing")
+                yield Entry(node, text, at, "missing")

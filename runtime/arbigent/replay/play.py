@@ -1,126 +1,170 @@
-"""Repeats a route's actions with no model: wait for the one target, act, and confirm the effect."""
+"""Repeats a route's actions with no model: wait for the one target, act, and see what the app makes of it."""
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
-from arbigent.agent.context import StepContext
-from arbigent.agent.moves import Aim, make
-from arbigent.agent.remote import DeadEnd
+from arbigent.actions.base import Aim, Performed
+from arbigent.actions.dpad import DeadEnd
+from arbigent.actions.navigation import Scroll, Wait
+from arbigent.actions.text import SelectOption, SelectText
 from arbigent.core.errors import ActionRefused, EnvironmentFault, FatalFault, StepFailure, TargetMoved
 from arbigent.core.results import ActionResult, Method, Status
-from arbigent.replay.appearance import altered
+from arbigent.core.step_log import StepLog
+from arbigent.replay.effects import altered, is_contradicted, occurred, still_to_come
+from arbigent.replay.monitor import Monitor
 from arbigent.replay.route import Route, RouteAction
 from arbigent.replay.targets import StaleRoute, aim_at, effects_on, why_not
-from arbigent.screen.checks import all_hold, bind, holds, read
-from arbigent.screen.matching import find
+from arbigent.screen.checks import all_hold, is_negative, unmet
 from arbigent.screen.model import Screen
+from arbigent.screen.session import DeviceSession
 from arbigent.screen.text import quote
-from arbigent.screen.waiter import unmet
-from arbigent_dsl.language.templates import Template
-from arbigent_dsl.language.tree import AnyOf, Check, Comparison, Not, TextOf, Visible
+from arbigent_dsl.language.tree import Check
 
 _SPARE_SCROLLS = 10
-_REACTION_S = 1.5
 _MOST_NAMED = 5
 
 
 @dataclass(frozen=True, slots=True)
 class Done:
-    """An action that is behind us. One that was not needed has no screens."""
+    """An action that is behind us."""
 
     action: RouteAction
-    before: Screen | None = None
-    after: Screen | None = None
+    performed: Performed | None = None
+    """Nothing for one that has no effects to confirm, such as a scroll."""
     doubt: StepFailure | None = None
     """Something happened, but not all that was recorded."""
     unshown: bool = False
     """Its effects held before it as well, so they do not show that it did anything."""
 
 
-@dataclass(slots=True)
-class Replay:
-    """`proof` has its variables filled in. `on_aim` may take a picture before each action."""
+class Player:
+    """`proof` has its variables filled in. `on_aim` may take a screenshot before each action.
 
-    route: Route
-    proof: Sequence[Check]
-    context: StepContext
-    tv: bool = False
-    on_aim: Callable[[Aim], ActionResult | None] = lambda _: None
-    proof_held: bool = False
-    """It held before the first action, so only the actions' effects can show that they worked."""
-    refuse_errors: Callable[[Screen], None] = lambda _: None
-    """Is shown what each action led to, and may stop the replay."""
-    done: list[Done] = field(default_factory=list)
-    _popups: list[RouteAction] = field(default_factory=list)
+    `on_alarm` is called before going on past a message that looks like an error, and may stop the replay.
+    """
+
+    def __init__(
+        self,
+        route: Route,
+        proof: Sequence[Check],
+        monitor: Monitor,
+        log: StepLog,
+        *,
+        tv: bool,
+        on_aim: Callable[[Aim], ActionResult | None],
+        on_alarm: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.route = route
+        self.proof = proof
+        self.monitor = monitor
+        self.done: list[Done] = []
+        self._session: DeviceSession = monitor.session
+        self._waiter = monitor.session.waiter
+        self._log = log
+        self._tv = tv
+        self._on_aim = on_aim
+        self._on_alarm = on_alarm
+        self._popups = [action for action in route.actions if action.optional]
+        self._unreported: ActionResult | None = None
+        self.proof_held = all_hold(proof, monitor.start)
+        """It held before the first action, so only the actions' effects and writes can show that they worked."""
 
     def run(self) -> None:
-        """Raises `StaleRoute` where the model may take over."""
+        """Raises `StaleRoute` where the model may take over. The proof has had its time to hold, and is not judged."""
         actions = self.route.actions
-        self._popups = [action for action in actions if action.optional]
-        for at, action in enumerate(actions):
-            following = next((later for later in actions[at + 1 :] if not later.optional), None)
-            if action.optional:
-                aim = self._aim(action, self.context.waiter.settled()) if action in self._popups else None
-                if aim:
-                    self._dismiss(action, aim)
-                self.done.append(Done(action))
-            elif action.move.verb == "scroll":
-                self.done.append(self._scroll(action, at + 1, following))
-            elif action.move.verb == "wait":
-                self.done.append(self._wait(action))
-            else:
-                self.done.append(self._do(action, at + 1))
-                self.refuse_errors(self.context.waiter.settled())
+        try:
+            for at, action in enumerate(actions):
+                following = next((later for later in actions[at + 1 :] if not later.optional), None)
+                self.done.append(self._play(action, at + 1, following))
+                self._report()
+        except StaleRoute:
+            raise
+        except StepFailure as failure:
+            self._report(Status.FAILED, failure.message)
+            raise
+        finally:
+            self._report()
         # What an app shows at once, it may take back or add an error to a moment later.
-        self.context.waiter.until(lambda screen: not screen.tree.reacting, _REACTION_S)
-        self._wait_for(self._proven)
+        self._waiter.after_reaction()
+        self.monitor.await_answers()
+        self._await_proof()
+
+    def _play(self, action: RouteAction, number: int, following: RouteAction | None) -> Done:
+        if action.optional:
+            if aim := self._aim(action, self._waiter.settled()) if action in self._popups else None:
+                self._dismiss(action, aim)
+            return Done(action)
+        if isinstance(action.do, Scroll):
+            return self._scroll(action, number, following)
+        if isinstance(action.do, Wait):
+            effects = self._session.bind(action.effects)
+            self._wait_for(
+                lambda screen: self._waiter.holds(effects, screen), action.do.milliseconds / 1000 + self._waiter.timeout
+            )
+            self.monitor.after_action(action)
+            return Done(action)
+        if self.proof_held and not action.do.fills_a_field and not action.writes:
+            # A replay is quicker than a model, and may still find the "Saved" of the step before.
+            effects = self._session.bind(action.effects)
+            self._wait_for(lambda screen: not (effects and all_hold(effects, screen)))
+        action = self._with_its_target(action)
+        aim, mark = self._act(action, number)
+        if not action.effects or action.do.fills_a_field:
+            # Nothing that was recorded shows when the app has taken it in, and editors and forms do that late.
+            self._waiter.after_reaction()
+        self.monitor.await_answers(action)
+        done = self._confirm(action, number, aim.screen)
+        events, after = self._waiter.activity.since(mark), self._waiter.settled()
+        return replace(done, performed=Performed(action=action.do, before=aim.screen, after=after, events=events))
+
+    def _with_its_target(self, action: RouteAction) -> RouteAction:
+        return action
+
+    def _await_proof(self) -> None:
+        if self._wait_for(self._proven) and is_negative(self.proof) and self._waiter.wait_for_reads():
+            self._wait_for(self._proven)
 
     def _proven(self, screen: Screen) -> bool:
-        return all_hold(self.proof, screen)
+        return self._waiter.holds(self.proof, screen)
 
     def _aim(self, action: RouteAction, screen: Screen) -> Aim | None:
-        return aim_at(action, screen, self.context.values, tv=self.tv)
+        return aim_at(action, screen, self._session.values, tv=self._tv)
 
     def _wait_for(self, condition: Callable[[Screen], object], timeout: float | None = None) -> bool:
         """Meanwhile, a pop-up that the route knows is dealt with whenever it comes."""
-        for screen in self.context.waiter.screens(timeout):
+        for screen in self._waiter.screens(timeout):
             if condition(screen):
                 return True
+            self.monitor.glance(screen)
             for popup in self._popups:
                 if (aim := self._aim(popup, screen)) and self._dismiss(popup, aim):
                     return self._wait_for(condition, timeout)
         return False
 
     def _dismiss(self, popup: RouteAction, aim: Aim) -> bool:
+        self.monitor.excuse_popup(aim)
         try:
-            self._make(popup, aim)
+            self._perform(popup, aim)
         except TargetMoved:
             return False
         self._popups.remove(popup)
         return True
 
-    def _do(self, action: RouteAction, number: int) -> Done:
-        if self.proof_held and not _fills_a_field(action):
-            # A replay is quicker than a model, and may still find the "Saved" of the step before.
-            effects = bind(action.effects, self.context.values)
-            self._wait_for(lambda screen: not (effects and all_hold(effects, screen)))
-        before = self._act(action, number)
-        if not action.effects or _fills_a_field(action):
-            # Nothing that was recorded shows when the app has taken it in, and editors and forms do that late.
-            self.context.waiter.after_reaction()
-        return self._confirm(action, number, before)
-
-    def _act(self, action: RouteAction, number: int) -> Screen:
-        """Returns the screen that it acted on."""
-        waiter = self.context.waiter
+    def _act(self, action: RouteAction, number: int) -> tuple[Aim, int]:
+        """Returns what it acted on, and the place of the first event that followed."""
+        waiter = self._waiter
         deadline = waiter.clock.deadline(waiter.timeout)
         while self._wait_for(lambda screen: self._aim(action, screen), deadline.remaining):
             aim = self._aim(action, waiter.settled())
             assert aim is not None
+            self.monitor.before_action(aim.screen)
+            if any(self.monitor.messages.values()):
+                self._on_alarm()
             try:
-                self._make(action, aim)
-                return aim.screen
+                mark = waiter.activity.mark()
+                self._perform(action, aim)
+                return aim, mark
             except TargetMoved:
                 if deadline.passed:
                     break
@@ -128,101 +172,99 @@ class Replay:
             except DeadEnd as stuck:
                 raise StaleRoute(f"action {number} of the route: {stuck.message}", found=stuck.found) from None
             except ActionRefused as refusal:
-                kind = StaleRoute if action.move.verb in ("select_option", "select_text") else StepFailure
+                kind = StaleRoute if isinstance(action.do, SelectOption | SelectText) else StepFailure
                 message = f"action {number} of the route ({action.summary}): {refusal.message}"
                 raise kind(message, found=refusal.found, hint=refusal.hint, position=action.position) from None
-        raise why_not(action, number, waiter.settled(), self.context.values, tv=self.tv)
+        raise why_not(action, number, waiter.settled(), self._session.values, tv=self._tv)
 
-    def _make(self, action: RouteAction, aim: Aim) -> None:
-        context, started = self.context, time.time()
-        result = self.on_aim(aim) or ActionResult(summary="")
+    def _perform(self, action: RouteAction, aim: Aim) -> None:
+        self._report()
+        started, result = time.time(), self._on_aim(aim) or ActionResult(summary="")
         try:
-            make(action.move, aim, context.waiter, context.values)
+            action.do.perform(aim, self._waiter, self._session.values)
         except EnvironmentFault as fault:
             # It may have landed all the same, and doing it twice could buy twice.
-            effects = bind(action.effects, context.values)
-            if isinstance(fault, FatalFault) or not _occurred(effects, aim.screen, context.waiter.settled()):
+            effects = self._session.bind(action.effects)
+            if isinstance(fault, FatalFault) or not occurred(effects, aim.screen, self._waiter.settled()):
                 raise
-        context.report(
-            replace(
-                result,
-                summary=action.summary,
-                started=started,
-                seconds=time.time() - started,
-                method=Method.REPLAYED,
-                position=action.position,
-            )
+        self._unreported = replace(
+            result,
+            summary=action.summary,
+            started=started,
+            seconds=time.time() - started,
+            method=Method.REPLAYED,
+            position=action.position,
         )
 
+    def _report(self, status: Status = Status.PASSED, feedback: str = "") -> None:
+        """The last action, once it is known what came of it."""
+        result, self._unreported = self._unreported, None
+        if result:
+            self._log.report(replace(result, status=status, feedback=feedback))
+
     def _confirm(self, action: RouteAction, number: int, before: Screen) -> Done:
-        waiter = self.context.waiter
-        effects = [_still_to_come(effect, before) for effect in effects_on(action, before, self.context.values)]
-        ends_it = number == len(self.route.actions) and not self._proven(before)
-        meanwhile: dict[str, Screen] = {}
+        waiter, monitor = self._waiter, self.monitor
+        effects = [still_to_come(effect, before) for effect in effects_on(action, before, self._session.values)]
+        is_last = number == len(self.route.actions)
+        data = monitor.data_of(action)
+        ends_it = is_last and not all_hold(self.proof, before)
+        meanwhile: dict[str, None] = {}
 
         def has_come(screen: Screen) -> bool:
-            if all_hold(effects, screen) or (ends_it and self._proven(screen)):
+            proven = ends_it and self._proven(screen) and not any(is_contradicted(one, screen) for one in effects)
+            if waiter.holds(data, screen) and (proven or waiter.holds(effects, screen)):
                 return True
-            meanwhile.update((text, screen) for text in _new_texts(before, screen) if text not in meanwhile)
+            meanwhile.update(dict.fromkeys(_new_texts(before, screen)))
             return False
 
         self._wait_for(has_come)
-        after = waiter.settled()
-        if ends_it and any(_contradicted(effect, after) for effect in effects):
-            self._wait_for(lambda screen: all_hold(effects, screen))
-            after = waiter.settled()
+        monitor.await_recorded_writes(patiently=not effects or is_last)
+        after, events = waiter.settled(), waiter.activity.in_scope
         what = "did nothing" if after.gist == before.gist and not meanwhile else "did not have its recorded effect"
-        doubt = unmet(effects, after, f"action {number} of the route ({action.summary}) {what}")
-        if doubt is None and action.alters_target:
-            doubt, after = self._unaltered(action, number, before), waiter.settled()
-            if doubt:
-                return Done(action, before, after, doubt)
+        doubt = unmet(effects, after, events, f"action {number} of the route ({action.summary}) {what}")
         if doubt is None:
-            unshown = bool(effects) and not _fills_a_field(action) and not _occurred(effects, before, after)
-            return Done(action, before, after, unshown=unshown)
+            monitor.after_action(action)
+            doubt = self._unaltered(action, number, before) if action.alters_target else None
+            shows = action.writes or action.do.fills_a_field or occurred(effects, before, after, events)
+            return Done(action, doubt=doubt, unshown=bool(effects) and not shows)
         doubt.position = action.position
-        fatal = after.gist == before.gist or any(_contradicted(effect, after) for effect in effects)
-        last = self.context.actions[-1]
-        self.context.actions[-1] = replace(last, status=Status.FAILED if fatal else Status.WARNED, feedback=doubt.found)
         if meanwhile:
             doubt.found += f"\ninstead, the app showed {', '.join(map(quote, list(meanwhile)[:_MOST_NAMED]))}"
-        # An error may have shown for less time than the effect was awaited.
-        for screen in dict.fromkeys(meanwhile.values()):
-            self.refuse_errors(screen)
-        if fatal:
+        monitor.after_action(action, doubt)
+        if after.gist == before.gist or any(is_contradicted(effect, after) for effect in effects):
             raise doubt
-        return Done(action, before, after, doubt)
+        self._report(Status.WARNED, doubt.found)
+        return Done(action, doubt=doubt)
 
     def _unaltered(self, action: RouteAction, number: int, before: Screen) -> StepFailure | None:
         aim = self._aim(action, before)
         target = aim.element if aim else None
-        if target is None or self._wait_for(lambda screen: altered(action.move, target, before, screen) is not False):
+        if target is None or self._wait_for(lambda screen: altered(action.do, target, before, screen) is not False):
             return None
         return StepFailure(
             f"action {number} of the route ({action.summary}) left its target as it was",
-            expected="that it moves" if action.move.verb == "drag" else "that its look changes",
+            expected="that it moves" if action.do.has_destination else "that its look changes",
             position=action.position,
         )
 
     def _scroll(self, action: RouteAction, number: int, following: RouteAction | None) -> Done:
         """Lists grow and screens differ in size, so it goes on until what comes next is there."""
-        waiter, once = self.context.waiter, replace(action, move=replace(action.move, times=1))
-        seeks = following is not None and following.target is not None and following.move.verb != "scroll"
-        for done in range(3 * action.move.times + _SPARE_SCROLLS):
+        waiter, once = self._waiter, replace(action, do=replace(action.do, times=1))
+        seeks = following is not None and following.target is not None and not isinstance(following.do, Scroll)
+        for done in range(3 * action.do.times + _SPARE_SCROLLS):
             screen = waiter.settled()
             if seeks and following:
                 aim = self._aim(following, screen)
-                if aim and (done >= action.move.times or not _lies_apart(self._aim(action, screen), aim)):
+                if aim and (done >= action.do.times or not _lies_apart(self._aim(action, screen), aim)):
                     break
-            elif done >= action.move.times and (following or self._proven(screen)):
+            elif done >= action.do.times and (following or self._proven(screen)):
                 break
-            if self._act(once, number).layout == waiter.settled().layout:
+            before = self._act(once, number)[0].screen
+            # What a scroll brings into view is content, and no message.
+            self.monitor.after_action(replace(action, new_content=True))
+            if before.layout == waiter.settled().layout:
                 break
-        return Done(action)
-
-    def _wait(self, action: RouteAction) -> Done:
-        effects, waiter = bind(action.effects, self.context.values), self.context.waiter
-        self._wait_for(lambda screen: all_hold(effects, screen), action.move.milliseconds / 1000 + waiter.timeout)
+        self.monitor.await_answers(action)
         return Done(action)
 
 
@@ -235,38 +277,3 @@ def _lies_apart(scroll: Aim | None, following: Aim) -> bool:
     """Then the scroll is no way to reach the next target, and is done as often as it was recorded."""
     box, target = scroll.element if scroll else None, following.element
     return box is not None and target is not None and not box.holds(target)
-
-
-def _still_to_come(effect: Check, before: Screen) -> Check:
-    """Of several signs, one that shows already says nothing. A counter must move on from wherever it stands."""
-    if isinstance(effect, AnyOf):
-        signs = (_still_to_come(sign, before) for sign in effect.checks)
-        fresh = tuple(sign for sign in signs if not holds(sign, before))
-        return AnyOf(fresh) if fresh else effect
-    if isinstance(effect, Comparison) and effect.operator == "!=" and isinstance(effect.left, TextOf):
-        was = read(effect.left, before)
-        return effect if was is None else replace(effect, right=Template.of(str(was)))
-    return effect
-
-
-def _fills_a_field(action: RouteAction) -> bool:
-    return action.move.verb in ("input_text", "select_option") and not action.move.submit
-
-
-def _occurred(effects: Sequence[Check], before: Screen, after: Screen) -> bool:
-    def shows_once_more(effect: Check) -> bool:
-        return isinstance(effect, Visible) and len(find(effect.selector, after)) > len(find(effect.selector, before))
-
-    return all_hold(effects, after) and (not all_hold(effects, before) or any(map(shows_once_more, effects)))
-
-
-def _contradicted(effect: Check, screen: Screen) -> bool:
-    """No rewording explains it: what should be gone is there, or a control is in the wrong state or lost its row."""
-    if isinstance(effect, Not):
-        return holds(effect.check, screen)
-    if isinstance(effect, Visible) and effect.selector.states and not find(effect.selector, screen):
-        stateful = find(replace(effect.selector, states=()), screen)
-        row = effect.selector.inside
-        row_is_gone = row is not None and any(not find(anchor, screen) for anchor in row.containing)
-        return row_is_gone or any(one.facts.checked is not None for one in stateful)
-    return False

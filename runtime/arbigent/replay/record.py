@@ -1,38 +1,39 @@
-"""Turns the moves that reached a goal into a route."""
+"""Turns the actions that reached a goal into a route."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import islice, product, takewhile
 from typing import TypeVar
 
-from arbigent.agent.context import StepContext
-from arbigent.agent.loop import Taken
-from arbigent.replay.alarms import tolerances
-from arbigent.replay.appearance import altered
-from arbigent.replay.effects import Change
-from arbigent.replay.evidence import checks_for
-from arbigent.replay.route import Route, RouteAction
-from arbigent.replay.targets import namesakes
+from arbigent.actions.base import Performed
+from arbigent.actions.pointer import Click, Drag
+from arbigent.actions.text import InputText, SelectOption, SelectText
+from arbigent.core.evidence import AppEvent, BrowserDialog, Download, HttpRequest, PageError
+from arbigent.replay.decide import Recorded
+from arbigent.replay.effects import Change, altered
+from arbigent.replay.proofs import checks_for
+from arbigent.replay.route import Route, RouteAction, Write
+from arbigent.replay.targets import namesakes, spare_selectors
 from arbigent.replay.tidying import tidied
 from arbigent.replay.variables import holds_secret, steering, wording_for
-from arbigent.screen.checks import bind, holds
+from arbigent.replay.writes import record_writes
+from arbigent.screen.checks import holds
 from arbigent.screen.describing import describe
+from arbigent.screen.heuristics import dismisses, intrudes
+from arbigent.screen.messages import Messages, brings_new_content, faded_toast, is_alert, open_dialogs
 from arbigent.screen.model import Element, Screen
-from arbigent.screen.notices import faded
 from arbigent.screen.rows import groups_around
 from arbigent.screen.selectors import lasting_ids, selector_for
-from arbigent.screen.text import fold
+from arbigent.screen.session import DeviceSession
+from arbigent.screen.text import fold, tidy
 from arbigent_dsl.language.templates import Template
 from arbigent_dsl.language.tree import AnyOf, Check, Selector
 from arbigent_dsl.plan.nodes import GoalNode
 
-Part = TypeVar("Part", Check, Selector)
+Part = TypeVar("Part", Check, Template)
 
-_DISMISSES = re.compile(
-    r"(close|dismiss|no,? thanks|not now|(maybe |remind me )?later|skip|got it|[x×✕])\W*", re.IGNORECASE
-)
-_INTRUDES = re.compile(r"\b(cookies?|consent|newsletter)\b", re.IGNORECASE)
+_MOST_SPARES = 25
 
 
 class NoRoute(Exception):
@@ -40,94 +41,169 @@ class NoRoute(Exception):
 
 
 class Recorder:
-    """`start` is the screen on which the goal began."""
+    """`start` is the screen on which the goal began. Actions are given to it in the order in which they were done."""
 
-    def __init__(self, node: GoalNode, context: StepContext, start: Screen) -> None:
+    def __init__(
+        self,
+        node: GoalNode,
+        session: DeviceSession,
+        start: Screen,
+        expected: Recorded,
+        also_named: Collection[str] = (),
+    ) -> None:
         self._node = node
-        self._context = context
+        self._session = session
         self._start = start
-        self._aiming = wording_for(node.goal, context, for_targets=True)
-        self._checking = wording_for(node.goal, context, for_targets=False)
+        self._expected = expected
+        self._aiming = wording_for(node.goal, session, for_targets=True, also_named=also_named)
+        self._checking = wording_for(node.goal, session, for_targets=False, also_named=also_named)
         self._seen = [start]
         self._typed: list[str] = []
+        self._entered: list[Template] = []
+        self._news = Messages(start)
+        so_far = session.waiter.activity.since(0)
+        self._background = {one.address for one in so_far if isinstance(one, HttpRequest) and not one.prompted}
 
-    def actions(self, taken: Sequence[Taken], *, follows_others: bool = False) -> list[RouteAction]:
-        self._seen += [screen for one in taken for screen in (one.before, one.after)]
-        steps = tidied(taken, self._aiming, tv=self._node.tv)
-        return [self._action(one, alone=len(steps) == 1 and not follows_others) for one in steps]
+    def actions(self, performed: Sequence[Performed], *, follows_others: bool = False) -> list[RouteAction]:
+        self._seen += [screen for one in performed for screen in (one.before, one.after)]
+        typed = [*self._entered, *filter(None, (one.action.entered_text for one in performed))]
 
-    def with_new_effects(self, action: RouteAction, before: Screen, after: Screen) -> RouteAction:
-        self._seen.append(after)
-        change = Change(before, after, self._checking, self._context.waiter.driver.base_url, self._typed)
-        return replace(action, effects=self._safe(change.effects(action.move, action.target)))
+        def has_consequences(one: Performed) -> bool:
+            return any(isinstance(event, Download | BrowserDialog) for event in one.events) or bool(
+                self._writes(one.events, typed)
+            )
 
-    def route(
-        self,
-        actions: Sequence[RouteAction],
-        cited: Sequence[Element],
-        cited_on: Screen,
-        tolerated: Sequence[Selector] = (),
-    ) -> Route:
-        node, end = self._node, self._context.waiter.settled()
-        # A replay is quick enough to see a message that went while the model answered.
-        proven_on = cited_on if faded(cited_on, end, self._checking) else end
-        proof = node.expect or self._derived_proof(actions, cited, cited_on, proven_on)
-        if not any(action.effects for action in actions) and all(map(self._held_at_start, proof)):
+        steps = tidied(performed, self._aiming, has_consequences, tv=self._node.tv)
+        # What the app said while the solver thought belongs to the action before.
+        later = [*(one.before for one in steps[1:]), self._session.waiter.settled()]
+        alone = len(steps) == 1 and not follows_others
+        return [self._action(one, then, alone=alone) for one, then in zip(steps, later, strict=False)]
+
+    def replayed(
+        self, action: RouteAction, done: Performed, later: Screen, *, new_effects: bool, new_writes: bool
+    ) -> RouteAction:
+        """An action of an earlier route, with its messages, and what else is asked for, taken from this replay."""
+        self._seen.append(done.after)
+        self._note_text(action)
+        heard = self._with_evidence(action, done, later)
+        action = replace(
+            heard,
+            writes=heard.writes if new_writes else action.writes,
+            new_content=heard.new_content or action.new_content,
+        )
+        return self._with_effects(action, done) if new_effects else action
+
+    def route(self, actions: Sequence[RouteAction], proof: Sequence[Check], earlier: Route | None = None) -> Route:
+        node, session = self._node, self._session
+        if not any(action.effects or action.writes for action in actions) and all(map(self._held_at_start, proof)):
             raise NoRoute(
                 "its expect held before the first action, and no action changed anything that shows; "
                 'if there is nothing to do, make it an "expect" step, or guard it with "when"'
             )
-        met = self._safe(tolerances(self._start, [*self._seen[1:], end], self._checking))
-        used = (proof, tuple((one.move.text, one.target, one.destination) for one in actions))
-        given = steering(node.goal, used, self._context)
-        return Route(node.goal, tuple(actions), proof, tuple(dict.fromkeys([*tolerated, *met])), given)
+        ends_in_dialog = [Selector(role="dialog")] if open_dialogs(session.waiter.settled()) else []
+        thrown = (one for one in session.waiter.activity.since(0) if isinstance(one, PageError) and one.uncaught)
+        exceptions = [session.secrets.redact(tidy(one.message.partition("\n")[0])) for one in thrown]
+        used = (tuple(proof), tuple((one.do, one.target, one.destination) for one in actions))
+        return Route(
+            node.goal,
+            _without_early_autosaves(actions),
+            tuple(proof),
+            tolerated=tuple(dict.fromkeys([*(earlier.tolerated if earlier else ()), *ends_in_dialog])),
+            given=steering(node.goal, used, session),
+            exceptions=tuple(dict.fromkeys([*(earlier.exceptions if earlier else ()), *exceptions])),
+        )
 
-    def _derived_proof(
-        self, actions: Sequence[RouteAction], cited: Sequence[Element], cited_on: Screen, end: Screen
+    def proof(
+        self, actions: Sequence[RouteAction], cited: Sequence[Element], cited_on: Screen, who: str
     ) -> tuple[Check, ...]:
+        """The goal's `expect`, or else checks for what was cited."""
+        if self._node.expect:
+            return self._node.expect
+        end = self._session.waiter.settled()
+        # A replay is quick enough to see a message that went while the solver answered.
+        end = cited_on if faded_toast(cited_on, end, self._checking) else end
+
         def lasts(check: Check) -> bool:
-            return holds(bind(check, self._context.values), end)
+            return self._session.waiter.holds([self._session.bind(check)], end)
 
         found = checks_for(cited, cited_on, self._checking, tv=self._node.tv)
         proof = [check for check in self._safe(check for check in found if check) if lasts(check)]
-        only_the_screen = all(map(self._held_at_start, proof))
-        if proof:
+        only_the_screen, own = all(map(self._held_at_start, proof)), [one for one in actions if not one.optional]
+        if proof and own:
             # What was deleted cannot be cited. The cited elements then prove the screen on which it is gone.
-            gone = Change(self._start, end, self._checking).losses(only_asked_for=not only_the_screen)
-            proof += self._safe(gone) if any(not one.optional for one in actions) else ()
+            proof += self._safe(Change(self._start, end, self._checking).losses(only_asked_for=not only_the_screen))
         if proof and only_the_screen:
-            own = (
-                effect for one in actions if not one.optional for effect in one.effects if not isinstance(effect, AnyOf)
-            )
-            proof += [effect for effect in own if lasts(effect)]
-        if all(map(self._held_at_start, proof)):
-            who = self._context.solver
+            proof += [
+                effect for one in own for effect in one.effects if not isinstance(effect, AnyOf) and lasts(effect)
+            ]
+        # A write shows that something was done, though the screen is as it was.
+        if not proof or (all(map(self._held_at_start, proof)) and not any(one.writes for one in own)):
             raise NoRoute(f"nothing that {who} cited was brought about by the actions; give the goal an expect")
         return tuple(dict.fromkeys(proof))
 
-    def _held_at_start(self, check: Check) -> bool:
-        return holds(bind(check, self._context.values), self._start)
+    def _message(self, text: str) -> Template:
+        template = self._checking.template(text)
+        return Template.of(self._session.secrets.redact(text)) if holds_secret(template, self._session) else template
 
-    def _action(self, taken: Taken, *, alone: bool) -> RouteAction:
-        decision, move = taken.decision, taken.decision.move
-        if move.verb == "input_text" and move.text.render(self._context.values) in self._typed and decision.element:
+    def _held_at_start(self, check: Check) -> bool:
+        return holds(self._session.bind(check), self._start)
+
+    def _action(self, done: Performed, later: Screen, *, alone: bool) -> RouteAction:
+        do, element = done.action, done.element
+        if isinstance(do, InputText) and do.text.render(self._session.values) in self._typed and element:
             # The first try was swallowed, as by a pop-up. Next time it may land, and must not be doubled.
-            move = replace(move, clear=move.clear or decision.element.facts.value == "")
-        if move.text.parts:
-            move = replace(move, text=self._text(move.text, taken.before, typed=move.verb == "input_text"))
-        target, destination = (self._selector(one, taken.before) for one in (decision.element, decision.destination))
-        optional = bool(target) and not alone and _dismisses_popup(taken, self._aiming.goal)
-        if target and optional and not target.inside and decision.element and _in_dialog(decision.element):
+            do = replace(do, clear=do.clear or element.facts.value == "")
+        if isinstance(do, InputText | SelectOption | SelectText) and do.text.parts:
+            do = replace(do, text=self._text(do.text, done.before, typed=isinstance(do, InputText)))
+        target, destination = (self._selector(one, done.before) for one in (element, done.destination))
+        optional = bool(target) and not alone and _dismisses_popup(done, self._aiming.goal)
+        if target and optional and not target.inside and element and _in_dialog(element):
             target = replace(target, inside=Selector(role="dialog"))
-        if holds_secret((move.text, target, destination), self._context):
+        if holds_secret((do, target, destination), self._session):
             raise NoRoute("a secret would be written into it")
-        exact = any(namesakes(bind(target, self._context.values), seen) for seen in self._seen) if target else False
-        action = self.with_new_effects(
-            RouteAction(move, target, destination, optional=optional, exact_role=exact), taken.before, taken.after
-        )
-        if decision.element and (move.verb == "drag" or not action.effects):
-            return replace(action, alters_target=bool(altered(move, decision.element, taken.before, taken.after)))
+        exact = any(namesakes(self._session.bind(target), seen) for seen in self._seen) if target else False
+        action = RouteAction(do, target, destination, optional=optional, exact_role=exact)
+        self._note_text(action)
+        action = replace(action, spare_targets=self._spares(action, done))
+        action = self._with_effects(self._with_evidence(action, done, later), done)
+        if element and (isinstance(do, Drag) or not action.effects):
+            return replace(action, alters_target=bool(altered(do, element, done.before, done.after)))
         return action
+
+    def _note_text(self, action: RouteAction) -> None:
+        if (text := action.do.entered_text) and text.parts:
+            self._entered.append(text)
+            self._typed += [text.render(self._session.values)] if isinstance(action.do, InputText) else []
+
+    def _with_effects(self, action: RouteAction, done: Performed) -> RouteAction:
+        named = [self._session.values[name] for name in self._node.goal.names if name in self._session.values]
+        base_url = self._session.driver.base_url
+        change = Change(done.before, done.after, self._checking, base_url, [*named, *self._typed], done.events)
+        return replace(action, effects=self._safe(change.effects(action.do, action.target)))
+
+    def _with_evidence(self, action: RouteAction, done: Performed, later: Screen) -> RouteAction:
+        said = [text for screen in (done.after, later) for text in self._news.peek(screen)]
+        new_content = brings_new_content(done.before, done.after, {text.name for text in said})
+        messages = dict.fromkeys(self._message(text.name) for text in said if is_alert(text) or not new_content)
+        self._news.absorb(done.after)
+        self._news.absorb(later)
+        return replace(
+            action, writes=self._writes(done.events, self._entered), messages=tuple(messages), new_content=new_content
+        )
+
+    def _writes(self, events: Iterable[AppEvent], entered: Iterable[Template]) -> tuple[Write, ...]:
+        wanted = (one for one in events if isinstance(one, HttpRequest) and not self._expected.tolerates(one))
+        typed = {text: text.render(self._session.values) for text in entered}
+        return record_writes(wanted, typed, self._checking, self._session.secrets, self._background)
+
+    def _spares(self, action: RouteAction, done: Performed) -> tuple[tuple[Selector | None, Selector | None], ...]:
+        wording = replace(self._aiming, goal=" ".join([self._aiming.goal, *self._typed]))
+        targets, destinations = (
+            [chosen, *spare_selectors(chosen, element, done.before, wording)] if chosen and element else [None]
+            for chosen, element in ((action.target, done.element), (action.destination, done.destination))
+        )
+        pairs = (pair for pair in product(targets, destinations) if not holds_secret(pair, self._session))
+        return () if action.optional else tuple(islice(pairs, 1, _MOST_SPARES))
 
     def _selector(self, element: Element | None, screen: Screen) -> Selector | None:
         selector = selector_for(element, screen, self._aiming) if element else None
@@ -144,12 +220,9 @@ class Recorder:
         return self._checking.template(element.name).names != self._aiming.template(element.name).names
 
     def _text(self, text: Template, screen: Screen, *, typed: bool) -> Template:
-        written = text.render(self._context.values)
-        template = self._aiming.template(written, any_case=not typed)
-        if typed:
-            if self._was_copied(template, screen):
-                raise NoRoute('text was copied off the screen, and may differ next time; read it with "capture"')
-            self._typed.append(written)
+        template = self._aiming.template(text.render(self._session.values), any_case=not typed)
+        if typed and self._was_copied(template, screen):
+            raise NoRoute('text was copied off the screen, and may differ next time; read it with "capture"')
         return template
 
     def _was_copied(self, typed: Template, screen: Screen) -> bool:
@@ -169,20 +242,35 @@ class Recorder:
         return False
 
     def _safe(self, parts: Iterable[Part]) -> tuple[Part, ...]:
-        return tuple(part for part in parts if not holds_secret(part, self._context))
+        return tuple(part for part in parts if not holds_secret(part, self._session))
 
 
-def _dismisses_popup(taken: Taken, goal: str) -> bool:
-    element = taken.decision.element
-    if element is None or taken.decision.move.verb != "click":
+def _without_early_autosaves(actions: Sequence[RouteAction]) -> tuple[RouteAction, ...]:
+    """Of equal PUTs only the last matters, and a quick replay may give the app no time for the others."""
+    later: set[Write] = set()
+    kept = []
+    for action in reversed(actions):
+        writes = [
+            write
+            for write in action.writes
+            if write.request.method != "PUT" or replace(write, repeats=False) not in later
+        ]
+        later.update(replace(write, repeats=False) for write in writes)
+        kept.append(replace(action, writes=tuple(writes)))
+    return tuple(reversed(kept))
+
+
+def _dismisses_popup(done: Performed, goal: str) -> bool:
+    element = done.element
+    if element is None or not isinstance(done.action, Click):
         return False
-    if taken.decision.popup:
+    if done.dismisses_popup:
         return True
-    around = [group.text for group in groups_around(element, taken.before)][:3]
-    gone = any(text and text != element.text and text not in taken.after.content for text in around)
-    intrudes = any(_INTRUDES.search(text) for text in around) and not _INTRUDES.search(goal)
-    waves_off = _in_dialog(element) and _DISMISSES.fullmatch(element.name) and fold(element.name) not in fold(goal)
-    return gone and bool(intrudes or waves_off)
+    around = [group.text for group in groups_around(element, done.before)][:3]
+    gone = any(text and text != element.text and text not in done.after.content for text in around)
+    is_intruder = any(map(intrudes, around)) and not intrudes(goal)
+    waves_off = _in_dialog(element) and dismisses(element.name) and fold(element.name) not in fold(goal)
+    return gone and (is_intruder or waves_off)
 
 
 def _in_dialog(element: Element) -> bool:

@@ -3,16 +3,29 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from arbigent.agent.moves import Move
+from arbigent.actions.base import UserAction
 from arbigent_dsl.language.printing import write
 from arbigent_dsl.language.templates import Template
-from arbigent_dsl.language.tree import Check, Selector
+from arbigent_dsl.language.tree import Check, RequestPattern, Selector, Tolerance
 from arbigent_dsl.source.position import Position
 
 
 @dataclass(frozen=True, slots=True)
+class Write:
+    """A request that changes data. Neither its headers nor its body are ever stored."""
+
+    request: RequestPattern
+    status: str = "2xx"
+    carries: tuple[Template, ...] = ()
+    """The typed values that were in it."""
+    repeats: bool = False
+    """The app sends it more than once, so a second one is no double submission."""
+    position: Position | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
 class RouteAction:
-    move: Move
+    do: UserAction
     target: Selector | None = None
     destination: Selector | None = None
     effects: tuple[Check, ...] = ()
@@ -23,10 +36,17 @@ class RouteAction:
     """Its target moves or changes its look, which no check can state."""
     exact_role: bool = False
     """A link and a button shared the target's name, so neither may stand in for the other."""
+    writes: tuple[Write, ...] = ()
+    messages: tuple[Template, ...] = ()
+    """What the app said in answer to it."""
+    new_content: bool = False
+    """It brings up another page, or text that varies, so only an alert counts as a message there."""
+    spare_targets: tuple[tuple[Selector | None, Selector | None], ...] = field(default=(), compare=False)
+    """Other selectors for its target and destination, for the replay that verifies a new route. Never stored."""
 
     @property
     def summary(self) -> str:
-        return self.move.summary(*(write(one) if one else "" for one in (self.target, self.destination)))
+        return self.do.summary(*(write(one) if one else "" for one in (self.target, self.destination)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +54,21 @@ class Route:
     goal: Template
     actions: tuple[RouteAction, ...]
     proof: tuple[Check, ...]
-    tolerated: tuple[Selector, ...] = ()
-    """Error messages and dialogs that belong to this goal. Any other one stops a replay."""
+    tolerated: tuple[Tolerance, ...] = ()
     given: Mapping[str, str] = field(default_factory=dict)
     """Variables that steered the model and show nowhere in the route, so it holds only for these values."""
+    exceptions: tuple[str, ...] = ()
+    """Those that the page threw while the route was recorded."""
+    has_evidence: bool = True
+    """False for a route of format 1, which knows nothing of writes, messages or exceptions."""
+
+    @property
+    def messages(self) -> tuple[Template, ...]:
+        return tuple(message for action in self.actions for message in action.messages)
+
+    @property
+    def writes(self) -> tuple[Write, ...]:
+        return tuple(write for action in self.actions if not action.optional for write in action.writes)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from difflib import unified_diff
 from pathlib import Path
 
-from arbigent.agent.context import StepContext
 from arbigent.core.files import write_atomically
+from arbigent.core.step_log import StepLog
 from arbigent.replay.modes import RoutesMode
 from arbigent.replay.paths import place
-from arbigent.replay.route import Stored
+from arbigent.replay.route import Route, Stored
 from arbigent_dsl.source.paths import relative_path
 
 PROPOSALS = "routes"
@@ -64,22 +64,32 @@ class RouteStore:
             if self.mode == "refresh" and not self._known.get(place):
                 write_files(self._folder / place, {})
 
-    def propose(self, place: str, stored: Stored, context: StepContext) -> None:
+    def propose(self, place: str, stored: Stored, log: StepLog) -> None:
         files, current = _files(stored), self._folder / f"{place}.yaml"
         for suffix, content in files.items():
-            context.attach("route-proposal", f"{PROPOSALS}/{place}{suffix}", content)
+            log.attach("route-proposal", f"{PROPOSALS}/{place}{suffix}", content)
         old = current.read_bytes() if current.exists() else b""
-        context.attach("route-diff", f"{PROPOSALS}/{place}.diff", difference(old, files[".yaml"], place).encode())
-        context.notes.append("A new route is proposed. Review it, then run: arbigent routes accept")
+        log.attach("route-diff", f"{PROPOSALS}/{place}.diff", difference(old, files[".yaml"], place).encode())
+        log.note("A new route is proposed. Review it, then run: arbigent routes accept")
 
     def use_proposal(self, place: str, stored: Stored) -> None:
         with self._lock:
             self._known[place] = stored
             self._healed.add(place)
 
+    def is_on_trial(self, place: str) -> bool:
+        return self._trial is not None and (self._trial / f"{place}.yaml").exists()
+
+    def amend_trial(self, place: str, stored: Stored) -> None:
+        """A proposal that replayed just as it is keeps its file, with any comments in it."""
+        if self._trial and stored != self.load(place):
+            write_files(self._trial / place, _files(stored))
+
     def _read(self, place: str) -> Stored | None:
         files = (folder / f"{place}.yaml" for folder in (self._trial, self._folder) if folder)
         file = next(filter(Path.exists, files), None)
+        # Format 1 left a secret that a goal spells out in the file's name. The hash at its end is the same.
+        file = file or next((self._folder / place).parent.glob(f"*-{place[-8:]}.yaml"), None)
         if file is None:
             return None
         from arbigent.replay.file_format import read_stored
@@ -99,6 +109,27 @@ class ScenarioRoutes:
     """Routes whose actions landed and whose check failed. The app is wrong, so no retry may heal them."""
     _solved: dict[str, Stored | None] = field(default_factory=dict)
     _proposed: dict[str, Stored] = field(default_factory=dict)
+    verifying: bool = False
+    """The scenario runs a second time, with no model, on what the attempt has just solved."""
+    unverified: set[str] = field(default_factory=set)
+
+    @property
+    def mode(self) -> RoutesMode:
+        return "frozen" if self.verifying else self.store.mode
+
+    def load(self, place: str) -> Stored | None:
+        own = (self._solved.get(place) or self._proposed.get(place)) if self.verifying else None
+        return own or self.store.load(place)
+
+    def is_to_verify(self, place: str) -> bool:
+        return (self.verifying and place in self.unverified) or self.store.is_on_trial(place)
+
+    def verified(self, place: str, stored: Stored) -> None:
+        if place in self.unverified:
+            self.unverified.remove(place)
+            self._solved[place] = stored
+        else:
+            self.store.amend_trial(place, stored)
 
     @property
     def unsaved(self) -> bool:
@@ -106,14 +137,17 @@ class ScenarioRoutes:
 
     def save(self, place: str, stored: Stored | None) -> None:
         self._solved[place] = stored
+        if isinstance(stored, Route) or (stored and stored.proof):
+            self.unverified.add(place)
 
-    def propose(self, place: str, stored: Stored, context: StepContext) -> None:
-        self.store.propose(place, stored, context)
+    def propose(self, place: str, stored: Stored, log: StepLog) -> None:
+        self.store.propose(place, stored, log)
         self._proposed[place] = stored
 
     def end_attempt(self, *, passed: bool) -> list[str]:
         """Returns the files that it saved."""
         solved, proposed, self._solved, self._proposed = self._solved, self._proposed, {}, {}
+        self.unverified.clear()
         if not passed:
             return []
         for where, proposal in proposed.items():

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice
 
-from arbigent.agent.moves import Aim
+from arbigent.actions.base import Aim
 from arbigent.core.errors import StepFailure
 from arbigent.replay.route import RouteAction
 from arbigent.screen.checks import bind
@@ -12,9 +13,14 @@ from arbigent.screen.describing import describe, describe_matches, describe_miss
 from arbigent.screen.matching import find
 from arbigent.screen.model import Element, Screen
 from arbigent.screen.rows import ROW_ROLES
+from arbigent.screen.selectors import selectors_for
+from arbigent.screen.wording import Wording
 from arbigent_dsl.language.printing import write
-from arbigent_dsl.language.tree import Check, Selector, Visible
+from arbigent_dsl.language.templates import Template
+from arbigent_dsl.language.tree import Check, Selector, Visible, walk
 
+_MOST_TRIED = 8
+_MOST_SPARES = 4
 _LOOKS_LIKE = {"button": "link", "link": "button"}
 
 
@@ -28,7 +34,7 @@ def aim_at(action: RouteAction, screen: Screen, values: Mapping[str, str], *, tv
     element, end = (_only(action, selector, screen) if selector else None for selector in (target, destination))
     if (destination and end is None) or (target and (element is None or _hindrance(action, element, screen, tv))):
         return None
-    travels = tv and target and action.move.at is None
+    travels = tv and target and action.do.at is None
     return Aim(screen, element, end, (lambda now: _only(action, target, now)) if travels and target else None)
 
 
@@ -54,6 +60,22 @@ def namesakes(selector: Selector, screen: Screen) -> list[Element]:
     if other is None or selector.text is None or selector.ordinal:
         return []
     return find(replace(selector, role=other), screen, mentions=False)
+
+
+def spare_selectors(chosen: Selector, element: Element, screen: Screen, wording: Wording) -> list[Selector]:
+    """Others that find the same element. None lets go of what the goal names, or of all the element's own words."""
+
+    def texts(selector: Selector | None) -> set[Template]:
+        return {part for part in walk(selector) if isinstance(part, Template)}
+
+    named = {text for text in texts(chosen) if text.names or wording.asked_for(text.render({}))}
+
+    def is_safe(other: Selector) -> bool:
+        keeps_its_words = chosen.text is None or other.text is not None or bool(named & texts(other.inside))
+        return other != chosen and named <= texts(other) and keeps_its_words and not other.ordinal
+
+    found = islice(selectors_for(element, screen, wording), _MOST_TRIED)
+    return list(islice(dict.fromkeys(filter(is_safe, found)), _MOST_SPARES))
 
 
 def effects_on(action: RouteAction, screen: Screen, values: Mapping[str, str]) -> list[Check]:
@@ -100,10 +122,10 @@ def _only(action: RouteAction, selector: Selector, screen: Screen) -> Element | 
 
 
 def _hindrance(action: RouteAction, element: Element, screen: Screen, tv: bool) -> str:
-    only_an_area = action.move.verb in ("scroll", "swipe")
+    only_an_area = action.do.target_is_an_area
     if element.facts.obscured or (element.facts.covered and not only_an_area):
         return "covered"
-    if not element.facts.enabled and action.move.verb != "hover" and not only_an_area:
+    if not element.facts.enabled and not (action.do.only_looks or only_an_area):
         return "disabled"
     # Only a browser, or the focus on a TV, scrolls to an element by itself.
     return "" if element.in_view or tv or screen.tree.platform == "web" else "out of view"

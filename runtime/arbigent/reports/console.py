@@ -79,7 +79,7 @@ class Console:
             return
         outcome = wording.outcome(scenario)
         level: Level = "error" if wording.went_wrong(scenario.status) else "info"
-        if outcome in ("healed", "flaky"):
+        if outcome in ("healed", "flaky") or (level == "info" and scenario.warnings):
             level = "warn"
         details = [wording.duration(scenario.seconds), wording.methods([scenario]), wording.spending(scenario.usage)]
         if scenario.status is Status.SKIPPED:
@@ -97,6 +97,9 @@ class Console:
                 for remark in _remarks(step):
                     text = wording.indented(f"{wording.one_line(step.title, 80)}: {remark}", _INDENT + 2)
                     self._say(level, (" " * _INDENT + text, "dim"))
+                for warning in step.warnings:
+                    said = f"{wording.one_line(step.title, 80)}: {wording.one_line(warning, 600)}"
+                    self._say("warn", (" " * _INDENT + "warning: ", "yellow"), (said, ""))
 
     def _logged(self, event: events.Logged) -> None:
         if event.scenario and event.level == "info":
@@ -137,6 +140,8 @@ def summarise(output: Output, run: RunResult, facts: RunFacts, folder: Path) -> 
             output.line((f"  hint: {run.problem.hint}", ""))
     totals = f"{wording.tally(run.scenarios)} in {wording.duration(run.seconds)}"
     output.line((totals, "green" if run.passed else "red"))
+    if warned := wording.warned(run.scenarios):
+        output.line((warned, "yellow"))
     if methods := wording.methods(run.scenarios):
         output.line((f"Goals: {methods}; {wording.spending(run.usage) or 'no model calls'}", ""))
     if any(scenario.healed for scenario in run.scenarios):

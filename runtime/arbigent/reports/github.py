@@ -50,6 +50,8 @@ def annotations(run: RunResult, facts: RunFacts) -> Iterator[str]:
                 if step.method is Method.HEALED:
                     text = "\n".join([f"Healed: {step.title}", *step.notes])
                     yield _command("warning", title, text, step.position, facts)
+                if step.warnings:
+                    yield _command("warning", title, "\n".join([step.title, *step.warnings]), step.position, facts)
     if run.problem:
         said = f"{run.problem.message} {run.problem.hint}".strip()
         yield github_annotation("error", "arbigent", wording.printable(said))
@@ -75,6 +77,10 @@ def _summary_blocks(run: RunResult, facts: RunFacts) -> Iterator[str]:
         yield f"<pre>{_html(wording.explain(scenario).text(facts)[:_MOST_FAILURE_CHARACTERS])}</pre>"
     if len(failures) > _MOST_FAILURES:
         yield f"<p>report.html has the other {wording.counted(len(failures) - _MOST_FAILURES, 'failure')}.</p>"
+    warned = [f"{one.id}: {wording.one_line(warning)}" for one in run.scenarios for warning in one.warnings]
+    if warned:
+        yield f"<h4>⚠️ {wording.warned(run.scenarios)}</h4>"
+        yield f"<pre>{_html(chr(10).join(warned[:_MOST_ROWS]))}</pre>"
     ranked = sorted(run.scenarios, key=lambda scenario: wording.OUTCOMES.index(wording.outcome(scenario)))
     rows = "".join(map(_row, ranked[:_MOST_ROWS]))
     label = f"The first {_MOST_ROWS} of {len(ranked):,} scenarios" if len(ranked) > _MOST_ROWS else "All scenarios"

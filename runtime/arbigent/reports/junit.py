@@ -106,6 +106,7 @@ class JunitFormat:
                 "outcome": wording.outcome(scenario),
                 "tags": ", ".join(scenario.tags),
                 "attempts": str(len(scenario.attempts)),
+                "warnings": str(len(scenario.warnings) or ""),
                 "model-calls": str(usage.calls),
                 "tokens": str(usage.tokens),
                 "cost": "" if usage.cost is None else f"{usage.cost:.6f}",
@@ -143,6 +144,7 @@ def _step_lines(attempt: AttemptResult) -> Iterator[str]:
         if step.problem:
             yield f"        {wording.one_line(step.problem.message, 400)}"
         yield from (f"        {wording.indented(note, 8)}" for note in step.notes)
+        yield from (f"        {line}" for line in wording.evidence_lines(step))
 
 
 def _kind(status: Status, why: wording.Explanation) -> str:

@@ -61,7 +61,8 @@ class LogFile:
                 yield "debug", event.scenario, action_line(event.result)
             case events.StepFinished(result=step):
                 problem = [step.problem.message] if step.problem else []
-                yield _level(step.status), event.scenario, "\n".join([wording.step_line(step), *problem, *step.notes])
+                lines = [wording.step_line(step), *problem, *step.notes, *wording.evidence_lines(step)]
+                yield _level(step.status), event.scenario, "\n".join(lines)
             case events.AttemptFinished(result=attempt) if attempt.problem:
                 yield _level(attempt.status), event.scenario, f"attempt {attempt.status}: {attempt.problem.message}"
             case events.ScenarioFinished(result=scenario):
@@ -69,6 +70,7 @@ class LogFile:
                 if scenario.status is not Status.PASSED:
                     line += ": " + wording.explain(scenario).text(self._facts)
                 yield _level(scenario.status), scenario.id, line
+                yield from (("warn", scenario.id, warning) for warning in scenario.warnings)
             case events.RunFinished(result=run):
                 if run.problem:
                     yield "error", "", "\n".join(filter(None, [run.problem.message, run.problem.hint]))

@@ -81,12 +81,16 @@ def _tasks(attempt: AttemptResult, planned: list[StepOutline], folder: Path, pre
 
 def _task(step: StepResult, outline: StepOutline | None, device: str, folder: Path, prefix: str) -> Fields:
     entries = [_entry(action, folder, f"{prefix}-{number}") for number, action in enumerate(step.actions, 1)]
-    if step.problem:
+    # Arbigent's format has only feedback for these.
+    for said in [
+        *(f"warning: {warning}" for warning in step.warnings),
+        *([step.problem.message] if step.problem else []),
+    ]:
         pictures = [item.path for item in step.attachments if item.kind == "screenshot"]
         entries.append(
             {
                 "stepId": f"{prefix}-{len(entries) + 1}",
-                "summary": f"feedback: {step.problem.message}",
+                "summary": f"feedback: {said}",
                 "screenshotFilePath": str(folder / pictures[-1]) if pictures else "",
                 "apiCallJsonPath": _NULL,
                 "agentAction": _NULL,

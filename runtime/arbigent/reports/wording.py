@@ -86,6 +86,25 @@ def tally(scenarios: Iterable[ScenarioResult]) -> str:
     return ", ".join(part for part in parts if part) or "no scenarios"
 
 
+def warned(scenarios: Iterable[ScenarioResult]) -> str:
+    """Empty where no scenario has a warning."""
+    count = sum(bool(scenario.warnings) for scenario in scenarios)
+    return f"{counted(count, 'scenario')} with warnings" if count else ""
+
+
+def evidence_lines(step: StepResult) -> list[str]:
+    """Its warnings, and where it failed, its writes, its failed requests and its errors."""
+    lines = [f"warning: {one_line(warning, 600)}" for warning in step.warnings]
+    if step.problem:
+        lines += [
+            f"request: {one.method} {one_line(one.address)} {one.outcome}"
+            for one in step.requests
+            if one.write or one.failed
+        ]
+        lines += [one_line(error, 400) for error in step.errors]
+    return lines
+
+
 def methods(scenarios: Iterable[ScenarioResult]) -> str:
     """How goals and statements were settled in the last attempts, such as `3 replayed, 1 by the model`."""
     counts = Counter(
@@ -124,7 +143,7 @@ class Explanation:
 
     @property
     def headline(self) -> str:
-        message = one_line(self.problem.message, 400)
+        message = one_line(self.problem.message, 1000)
         return f"{one_line(self.step.title, 120)}: {message}" if self.step else message
 
     def text(self, facts: RunFacts, *, brief: bool = False) -> str:

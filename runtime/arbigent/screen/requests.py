@@ -1,8 +1,9 @@
 """Which requests, errors and downloads a pattern names. Its variables are already filled in."""
 
 import json
+import operator
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from urllib.parse import unquote, unquote_plus, urlsplit
 
@@ -10,7 +11,15 @@ from arbigent.core.evidence import AppEvent, Download, HttpRequest, PageError
 from arbigent.screen.matching import search
 from arbigent.screen.text import tidy
 from arbigent_dsl.language.templates import Template
-from arbigent_dsl.language.tree import ExceptionPattern, Pattern, RequestPattern
+from arbigent_dsl.language.tree import Check, Comparison, ExceptionPattern, Pattern, RequestPattern, StatusOf, walk
+
+_ABOUT_A_STATUS: dict[str, Callable[..., bool]] = {
+    "==": operator.eq,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "<": operator.lt,
+    "<=": operator.le,
+}
 
 
 def names_request(pattern: RequestPattern, request: HttpRequest) -> bool:
@@ -34,6 +43,20 @@ def names_request(pattern: RequestPattern, request: HttpRequest) -> bool:
 
 def requests_named(pattern: RequestPattern, events: Iterable[AppEvent]) -> list[HttpRequest]:
     return [one for one in events if isinstance(one, HttpRequest) and names_request(pattern, one)]
+
+
+def status_is_named(checks: Iterable[Check], request: HttpRequest) -> bool:
+    """Whether a check asks for the status that this request got."""
+    for part in walk(tuple(checks)) if request.status is not None else ():
+        if isinstance(part, Comparison) and part.operator in _ABOUT_A_STATUS:
+            sides = [request.status if _is_status_of(side, request) else side for side in (part.left, part.right)]
+            if all(isinstance(side, int) for side in sides) and _ABOUT_A_STATUS[part.operator](*sides):
+                return True
+    return False
+
+
+def _is_status_of(operand: object, request: HttpRequest) -> bool:
+    return isinstance(operand, StatusOf) and names_request(operand.request, request)
 
 
 def names_error(pattern: ExceptionPattern, error: PageError) -> bool:

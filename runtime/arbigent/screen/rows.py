@@ -41,6 +41,19 @@ def groups_around(element: Element, screen: Screen) -> Iterator[Element]:
             return
 
 
+def is_row(group: Element) -> bool:
+    """A row by its role, or one of several siblings that are built alike."""
+    if group.role in ROW_ROLES:
+        return True
+    shape = _shape(group)
+    siblings = group.parent.children if group.parent else []
+    return len(group.children) > 1 and any(other is not group and _shape(other) == shape for other in siblings[:50])
+
+
+def _shape(group: Element) -> tuple[str, ...]:
+    return (group.facts.kind, *(child.facts.kind for child in group.children))
+
+
 def grouped_with(targets: list[Element], anchors: list[list[Element]], screen: Screen) -> list[Element]:
     """The targets that share their closest group with one element out of each list of anchors."""
     groups: dict[Element, Element] = {}

@@ -74,6 +74,12 @@ def decode(data: bytes) -> "Image":
     return Image.open(BytesIO(data)).convert("RGB")
 
 
+def size_of(data: bytes) -> tuple[int, int]:
+    from PIL import Image
+
+    return Image.open(BytesIO(data)).size
+
+
 def encode(image: "Image", *, effort: int = 1) -> bytes:
     buffer = BytesIO()
     image.save(buffer, "PNG", compress_level=effort)

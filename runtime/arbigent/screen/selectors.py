@@ -7,9 +7,10 @@ from itertools import combinations, islice
 
 from arbigent.screen.checks import bind
 from arbigent.screen.describing import row_label
+from arbigent.screen.heuristics import is_generated_id, is_state_class, is_time
 from arbigent.screen.matching import find, text_after, text_before
 from arbigent.screen.model import Element, Screen
-from arbigent.screen.rows import REGION_ROLES, ROW_ROLES, groups_around, texts_within
+from arbigent.screen.rows import REGION_ROLES, ROW_ROLES, groups_around, is_row, texts_within
 from arbigent.screen.text import fold
 from arbigent.screen.wording import Wording
 from arbigent_dsl.language.templates import Template
@@ -17,9 +18,6 @@ from arbigent_dsl.language.tree import Ordinal, Selector, variable_names
 
 _LONGEST_NAME = 80
 _MOST_ANCHORS = 5
-# A counter, a hash, or the ids of React, Ember, Radix and their kin.
-_GENERATED_ID = re.compile(r"\d{2,}|[-_:.]\d|\d[a-z]+\d|^\d|^[:«_]+r\w*[:»_]|^(ember|radix|headlessui|mui)", re.I)
-_STATE = re.compile(r"active|selected|current|checked|clicked|hover|focus|disabled|\b(is|on|off)\b", re.I)
 _MENUS = frozenset({"navigation", "menu", "tablist", "toolbar"})
 
 
@@ -27,11 +25,14 @@ def selector_for(
     element: Element, screen: Screen, wording: Wording | None = None, *, by_content: bool = True
 ) -> Selector | None:
     """Nothing where the element cannot be told apart. Without `by_content`, it still matches once its text changes."""
-    wording = wording or Wording()
+    return next(selectors_for(element, screen, wording or Wording(), by_content=by_content), None)
+
+
+def selectors_for(element: Element, screen: Screen, wording: Wording, *, by_content: bool = True) -> Iterator[Selector]:
+    """All that match just this element, the best first."""
     for candidate in _Candidates(element, screen, wording, by_content):
         if find(bind(candidate, wording.values), screen) == [element]:
-            return candidate
-    return None
+            yield candidate
 
 
 def counterpart(element: Element, seen: Screen, now: Screen) -> Element | None:
@@ -49,7 +50,7 @@ def counterpart(element: Element, seen: Screen, now: Screen) -> Element | None:
 
 
 def lasting_ids(element: Element) -> list[str]:
-    return [name for name in element.facts.ids if not _GENERATED_ID.search(name)]
+    return [name for name in element.facts.ids if not is_generated_id(name)]
 
 
 class _Candidates:
@@ -87,24 +88,22 @@ class _Candidates:
         name = element.name if by_content or element.facts.label or element.facts.placeholder else ""
         usable = 0 < len(name) <= _LONGEST_NAME
         ids = [Selector(role=role, id=self._wording.template(one, any_case=False)) for one in lasting_ids(element)]
-        if usable and not self._wording.counts(name):
+        if usable and not self._wording.has_number(name):
             named = Selector(role=role, text=self._wording.template(name))
             yield named
             yield from (replace(named, id=one.id) for one in ids[:1])
         elif usable and element.facts.actionable and self._has_badge(element, name):
-            yield Selector(role=role, text=self._wording.lasting(name, any_count=True))
+            yield Selector(role=role, text=self._wording.lasting(name, vary="numbers"))
         yield from ids[:1]
-        if usable and self._wording.counts(name):
+        if usable and self._wording.has_number(name):
             if self._has_badge(element, name):
-                yield Selector(role=role, text=self._wording.lasting(name, any_count=True))
-            yield Selector(role=role, text=self._wording.lasting(name))
+                yield Selector(role=role, text=self._wording.lasting(name, vary="numbers"))
+            yield Selector(role=role, text=self._wording.lasting(name, vary="ids"))
             yield Selector(role=role, text=self._wording.template(name))
         yield from ids[1:]
         if by_content and not ids and element.facts.checked is None:
             # An icon is better known by its class than by its place among its neighbours.
-            lasting = [
-                name for name in element.facts.classes if not (_GENERATED_ID.search(name) or _STATE.search(name))
-            ]
+            lasting = [name for name in element.facts.classes if not (is_generated_id(name) or is_state_class(name))]
             # The rarest says which icon it is, and the others only that it is one.
             lasting.sort(key=lambda name: sum(name in one.facts.classes for one in self._screen.elements))
             yield from (Selector(role=role, id=Template.of(name)) for name in lasting)
@@ -125,13 +124,13 @@ class _Candidates:
     def _as_key(self, own: list[Selector], rows: list[Selector]) -> Iterator[Selector]:
         """A record's number may be another row's next time, so it gives way to what the goal calls the row."""
         element, wording = self._element, self._wording
-        if not (self._by_content and element.facts.actionable and wording.counts(element.name)):
+        if not (self._by_content and element.facts.actionable and wording.has_number(element.name)):
             return
-        row = _row_around(element) or next(filter(_is_row, groups_around(element, self._screen)), None)
+        row = _row_around(element) or next(filter(is_row, groups_around(element, self._screen)), None)
         texts = texts_within(row, self._screen) if row else []
-        if not texts or not (element.holds(texts[0]) or wording.passes(element.name)):
+        if not texts or not (element.holds(texts[0]) or wording.is_volatile(element.name)):
             return
-        any_number = Selector(role=element.role, text=wording.lasting(element.name, any_count=True))
+        any_number = Selector(role=element.role, text=wording.lasting(element.name, vary="numbers"))
         for text in texts[:30]:
             if wording.asked_for(text.name) and any(map(str.isalpha, text.name)) and not element.holds(text):
                 # A control's words, such as "Edit", are in every row.
@@ -146,11 +145,11 @@ class _Candidates:
         for group in groups_around(element, self._screen):
             if texts := self._texts_beside(group):
                 in_menu = any(above.role in _MENUS for above in group.ancestors())
-                return not in_menu and (_is_row(group) or any(map(self._is_asked_for, texts)) or self._in_row(group))
+                return not in_menu and (is_row(group) or any(map(self._is_asked_for, texts)) or self._in_row(group))
         return any(above.role in ROW_ROLES for above in element.ancestors())
 
     def _in_row(self, group: Element) -> bool:
-        return any(map(_is_row, groups_around(group, self._screen)))
+        return any(map(is_row, groups_around(group, self._screen)))
 
     def _names_itself(self) -> bool:
         """A link that is its row's title, or a field or a checkbox with a label of its own beside it."""
@@ -194,7 +193,7 @@ class _Candidates:
         texts: dict[Element, None] = {}
         for group in groups_around(self._element, self._screen):
             texts |= dict.fromkeys(self._texts_beside(group))
-            if texts and _is_row(group):
+            if texts and is_row(group):
                 break
         return list(texts)
 
@@ -205,15 +204,16 @@ class _Candidates:
         def rank(text: Element) -> tuple[bool, ...]:
             wanted = wording.asked_for(text.name) or bool(variable_names(wording.template(text.name)))
             return (
-                wording.passes(text.name),
+                wording.is_volatile(text.name),
                 not any(map(str.isalpha, text.name)),
                 not wanted,
                 len(self._screen.by_label.get(text.name.casefold(), ())) > 4,
-                wording.counts(text.name),
+                wording.has_number(text.name),
                 text.role != "heading",
             )
 
         named = sorted((text for text in texts if 0 < len(text.name) <= 2 * _LONGEST_NAME), key=rank)
+        named = [text for text in named if wording.asked_for(text.name) or not is_time(text.name)]
         return [
             Selector(role="heading" if text.role == "heading" else None, text=wording.template(text.name))
             for text in named[:_MOST_ANCHORS]
@@ -252,16 +252,3 @@ class _Candidates:
 
 def _row_around(element: Element) -> Element | None:
     return next((above for above in element.ancestors() if above.role in ROW_ROLES), None)
-
-
-def _is_row(group: Element) -> bool:
-    """A row by its role, or one of several siblings that are built alike."""
-    if group.role in ROW_ROLES:
-        return True
-    shape = _shape(group)
-    siblings = group.parent.children if group.parent else []
-    return len(group.children) > 1 and any(other is not group and _shape(other) == shape for other in siblings[:50])
-
-
-def _shape(group: Element) -> tuple[str, ...]:
-    return (group.facts.kind, *(child.facts.kind for child in group.children))

@@ -2,88 +2,118 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
+from operator import attrgetter
 
 from arbigent.core.actions import Action
 from arbigent.core.clock import Clock
 from arbigent.core.driver import Driver
 from arbigent.core.errors import StepFailure
+from arbigent.core.evidence import HttpRequest
 from arbigent.core.raw_tree import RawNode, RawTree
 from arbigent.core.secrets import Secrets
-from arbigent.screen.checks import all_hold, explain, holds
-from arbigent.screen.describing import without_repeats
+from arbigent.screen.activity import Activity
+from arbigent.screen.checks import all_hold, is_negative, unmet
 from arbigent.screen.model import Screen
 from arbigent.screen.projection import project
-from arbigent_dsl.language.printing import write
 from arbigent_dsl.language.tree import Check
 
 _RESTLESS_S = 1.5
 """A screen that changes at every read for this long, as under a stopwatch, is taken as it is."""
 _REACTION_S = 1.5
-_UNMET = "the check does not hold"
+_FRESH_S = 0.05
 _SHORTEST_PAUSE_S = 0.01
 _LONGEST_PAUSE_S = 0.1
+_UNMET = "the check does not hold"
 
 
 class Waiter:
-    """One attempt's view of its device. `timeout` is how many seconds a wait may take."""
+    """One attempt's view of its device. `timeout` is how many seconds a wait may take.
 
-    def __init__(self, driver: Driver, clock: Clock, secrets: Secrets, timeout: float) -> None:
+    Goals and checks use its screens. Maestro's engine takes the raw trees, and projects them in its own way.
+    """
+
+    def __init__(
+        self, driver: Driver, clock: Clock, secrets: Secrets, timeout: float, long_polls: set[str] | None = None
+    ) -> None:
         self.driver = driver
         self.clock = clock
         self.secrets = secrets
         self.timeout = timeout
+        self.activity = Activity(driver, set() if long_polls is None else long_polls)
         self.saw_work = False
         """Whether the device was busy at any read since the last action."""
-        self._last: Screen | None = None
+        self._tree: RawTree | None = None
+        self._read_at = 0.0
         self._settled = False
+        self._projected: list[Screen] = []
 
     def perform(self, action: Action) -> None:
         self.clock.checkpoint()
         self.forget()
         self.saw_work = False
+        self.activity.begin_action()
         self.driver.perform(action)
 
     def forget(self) -> None:
         """Something else has acted on the device."""
-        self._last, self._settled = None, False
+        self._tree, self._settled = None, False
 
     def grow_stale(self) -> None:
         """Time has passed, so the last screen needs a read to confirm it."""
         self._settled = False
 
-    def read(self) -> Screen:
+    def read_tree(self) -> RawTree:
+        """An unchanged screen comes back with the very same nodes."""
         self.clock.checkpoint()
-        tree, last = self.driver.read(), self._last
+        tree, last = self.driver.read(), self._tree
         self.saw_work |= tree.busy
-        if last is None or last.secrets is not self.secrets or not _same_elements(last.tree, tree):
-            self._last = project(tree, self.secrets)
-        else:
-            self._last = last if replace(last.tree, root=tree.root) == tree else replace(last, tree=tree)
-        self._settled = False
-        return self._last
+        if last is not None and _same_elements(last, tree):
+            tree = replace(tree, root=last.root)
+            tree = last if tree == last else tree
+        self._tree, self._read_at, self._settled = tree, self.clock.now(), False
+        return tree
 
-    def settled(self, timeout: float | None = None) -> Screen:
-        """The screen once no request is pending and two reads agree, or as it is when timeout runs out."""
-        if self._last and self._settled and self._last.secrets is self.secrets:
-            return self._last
-        deadline = self.clock.deadline(self.timeout if timeout is None else timeout)
-        restless = self.clock.deadline(_RESTLESS_S)
-        previous = self._last or self.read()
+    def recent_tree(self) -> RawTree:
+        """The last read serves again when it is only moments old."""
+        return self._tree if self._tree and self.clock.now() - self._read_at < _FRESH_S else self.read_tree()
+
+    def trees(self, timeout: float) -> Iterator[RawTree]:
+        """Settled or not, at least one, until the timeout."""
+        yield self.recent_tree()
+        for _ in self._pauses(timeout):
+            yield self.read_tree()
+
+    def settled_tree(
+        self, timeout: float, layout_of: Callable[[RawTree], object], restless_s: float = _RESTLESS_S
+    ) -> RawTree:
+        """The tree once nothing is loading and two reads have the same layout, or as it is at the timeout."""
+        if self._tree and self._settled:
+            return self._tree
+        deadline, restless = self.clock.deadline(timeout), self.clock.deadline(restless_s)
+        previous = self._tree or self.read_tree()
         while True:
             self.driver.next_frame()
-            screen = self.read()
-            if screen.tree.busy or previous.tree.busy:
-                restless = self.clock.deadline(_RESTLESS_S)
-            elif screen is previous or screen.layout == previous.layout or restless.passed:
+            tree = self.read_tree()
+            if tree.busy or previous.busy:
+                restless = self.clock.deadline(restless_s)
+            elif tree is previous or layout_of(previous) == layout_of(tree) or restless.passed:
                 break
             if deadline.passed:
                 break
-            if screen.tree.busy or screen.layout != previous.layout:
+            if tree.busy or not previous.busy:
                 self.clock.sleep(_SHORTEST_PAUSE_S)
-            previous = screen
+            previous = tree
         self._settled = True
-        return screen
+        return tree
+
+    def read(self) -> Screen:
+        return self._screen_of(self.read_tree())
+
+    def settled(self, timeout: float | None = None) -> Screen:
+        seconds = self.timeout if timeout is None else timeout
+        return self._screen_of(self.settled_tree(seconds, lambda tree: self._screen_of(tree).layout))
 
     def after_reaction(self) -> Screen:
         """The settled screen, once the app has also done what it put off for a moment."""
@@ -92,32 +122,74 @@ class Waiter:
         return self.settled()
 
     def screens(self, timeout: float | None = None) -> Iterator[Screen]:
-        """Settled screens, at least one, until timeout runs out."""
+        """Settled screens, at least one, until the timeout."""
         deadline = self.clock.deadline(self.timeout if timeout is None else timeout)
-        pause = _SHORTEST_PAUSE_S
         yield self.settled(deadline.remaining)
-        while not deadline.passed:
-            self.clock.sleep(min(pause, deadline.remaining))
-            pause = min(2 * pause, _LONGEST_PAUSE_S)
+        for _ in self._pauses(deadline.remaining):
             self.grow_stale()
             yield self.settled(deadline.remaining)
 
     def until(self, condition: Callable[[Screen], object], timeout: float | None = None) -> bool:
         return any(map(condition, self.screens(timeout)))
 
+    def wait_for_writes(self, is_write: Callable[[HttpRequest], bool] = attrgetter("is_write")) -> bool:
+        """Until each write is answered and each download has ended. Returns whether there was any to wait for."""
+        until = self.activity.mark()
+        return self._wait_out(lambda: self.activity.pending_writes(until, is_write), self.timeout)
+
+    def wait_for_reads(self, timeout: float | None = None) -> bool:
+        """For what the last action or page load asked for. A read that outlasts this is taken for a long poll."""
+        return self._wait_out(self.activity.pending_reads, self.timeout if timeout is None else timeout)
+
+    def holds(self, checks: Sequence[Check], screen: Screen) -> bool:
+        return all_hold(checks, screen, self.activity.in_scope)
+
+    def unmet(self, checks: Sequence[Check], message: str = _UNMET) -> StepFailure | None:
+        return unmet(checks, self.settled(), self.activity.in_scope, message)
+
+    def wait_until_they_hold(self, checks: Sequence[Check]) -> None:
+        """Or until the timeout. That something is absent counts only once the page has its data."""
+        held = partial(self.holds, checks)
+        if self.until(held) and is_negative(checks) and self.wait_for_reads():
+            self.until(held)
+
     def expect(self, checks: Sequence[Check], message: str = _UNMET) -> None:
         """Wait until all the checks hold on one screen; else fail with what was found."""
-        self.until(lambda screen: all_hold(checks, screen))
-        if failure := unmet(checks, self.settled(), message):
+        self.wait_until_they_hold(checks)
+        if failure := self.unmet(checks, message):
             raise failure
 
+    def _wait_out(self, pending: Callable[[], list[int]], timeout: float) -> bool:
+        if not pending():
+            return False
+        for _ in self._pauses(timeout):
+            if not pending():
+                # The answer may change the screen, and may lead to another request.
+                self.grow_stale()
+                self.after_reaction()
+                if not pending():
+                    return True
+        self.activity.give_up_on(pending())
+        self.grow_stale()
+        return True
 
-def unmet(checks: Sequence[Check], screen: Screen, message: str = _UNMET) -> StepFailure | None:
-    failing = [check for check in checks if not holds(check, screen)]
-    if not failing:
-        return None
-    found = without_repeats((explain(check, screen) for check in failing), screen)
-    return StepFailure(message, expected="\n".join(map(write, failing)), found="\n".join(found))
+    def _pauses(self, timeout: float) -> Iterator[None]:
+        deadline, pause = self.clock.deadline(timeout), _SHORTEST_PAUSE_S
+        while not deadline.passed:
+            self.clock.sleep(min(pause, deadline.remaining))
+            pause = min(2 * pause, _LONGEST_PAUSE_S)
+            yield
+
+    def _screen_of(self, tree: RawTree) -> Screen:
+        """Projecting is slow, and settling compares the last two reads, so those two are kept."""
+        same = (one for one in self._projected if one.tree.root is tree.root and one.tree.viewport == tree.viewport)
+        known = next((one for one in same if one.secrets is self.secrets), None)
+        if known is None:
+            screen = project(tree, self.secrets)
+        else:
+            screen = known if known.tree is tree else replace(known, tree=tree)
+        self._projected = [screen, *(one for one in self._projected if one is not known)][:2]
+        return screen
 
 
 def _same_elements(one: RawTree, other: RawTree) -> bool:

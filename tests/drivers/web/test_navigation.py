@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from arbigent.core import actions
-from arbigent.core.errors import ActionRefused
+from arbigent.core.errors import ActionRefused, EnvironmentFault
 from arbigent.drivers.web.links import resolve
 from tests.support.subjects import free_port
 
@@ -33,7 +33,13 @@ def test_a_relative_link_needs_a_base_url():
         resolve("/cart", "")
 
 
+def test_an_app_that_is_down_before_the_first_step_is_a_fault_of_the_environment(fresh_page):
+    with pytest.raises(EnvironmentFault, match=r"the app is not running: .*ERR_CONNECTION_REFUSED"):
+        fresh_page.open(f"http://127.0.0.1:{free_port()}/")
+
+
 def test_a_dead_link_is_refused_and_the_tab_stays_usable(page):
+    page.show("<p>Here</p>")
     with pytest.raises(ActionRefused, match="ERR_CONNECTION_REFUSED") as refusal:
         page.open(f"http://127.0.0.1:{free_port()}/")
     assert "settings.web.server" in refusal.value.hint
@@ -110,8 +116,8 @@ def test_an_attempt_ends_with_the_apps_complaints_and_its_trace(fresh_page, site
     assert fresh_page.driver.end_attempt(trace_file=tmp_path / "traces/one.zip") == [
         "console error: odd",
         "console error: bad (2 times)\nly",
-        "uncaught TypeError: worse",
         f"GET {site.url}/missing answered 404",
+        "uncaught TypeError: worse",
         f"GET {dead} failed: net::ERR_CONNECTION_REFUSED",
     ]
     assert "trace.trace" in zipfile.ZipFile(tmp_path / "traces/one.zip").namelist()

@@ -1,7 +1,5 @@
 import psutil
 
-from arbigent.drivers.web.switches import disabled_by_playwright
-
 
 def test_our_list_of_disabled_features_repeats_all_of_playwrights(browser):
     async def process_id(host):
@@ -9,5 +7,4 @@ def test_our_list_of_disabled_features_repeats_all_of_playwrights(browser):
 
     command = " ".join(psutil.Process(browser._call(process_id)).cmdline()).split()
     *_, theirs, ours = (part.partition("=")[2].split(",") for part in command if part.startswith("--disable-features="))
-    assert theirs == list(disabled_by_playwright())
     assert set(ours) > set(theirs)

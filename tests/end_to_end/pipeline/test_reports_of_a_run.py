@@ -103,7 +103,7 @@ def test_the_page_of_a_downloaded_and_merged_artifact_explains_the_run_offline(r
         expect(cards.locator("h2")).to_have_text(["snapshot", "unruly", "flaky", "healed", "replayed", "new"])
         snapshot, unruly, _, healed, *_ = cards.all()
         expect(unruly.locator(".problem")).to_contain_text("<img src=x onerror=window.pwned=1>")
-        expect(healed.locator(".diff [data-color=passed]").first).to_contain_text('target: button "Buy"')
+        expect(healed.locator(".diff [data-tone=passed]").first).to_contain_text('target: button "Buy"')
         expect(healed.locator(".action .note").first).to_contain_text("It says <b>Buy</b>")
         for picture in (snapshot.get_by_role("img", name="Where it differs"), healed.locator(".action img").first):
             picture.scroll_into_view_if_needed()

@@ -20,7 +20,7 @@ from arbigent.reports.standard import ReportOptions
 @click.option("--expect", multiple=True, metavar="CHECK", help="A check that must hold at the end. May be repeated.")
 @option("--url", metavar="URL", help="A page or deep link to open first.")
 @option("--max-step", type=click.IntRange(min=1), default=10, show_default=True, metavar="N", help="The model's steps.")
-@option("--max-retry", type=click.IntRange(min=0), default=3, show_default=True, metavar="N", help="Further attempts.")
+@option("--max-retry", type=click.IntRange(min=0), metavar="N", help="Further attempts after any failure.")
 @flag_group("Options", "folder", lambda working_directory: working_directory or Path(), working_directory_flag())
 @run_flags
 @report_flags
@@ -29,12 +29,12 @@ def command(
     expect: tuple[str, ...],
     url: str | None,
     max_step: int,
-    max_retry: int,
+    max_retry: int | None,
     folder: Path,
     options: RunOptions,
     reports: ReportOptions,
 ) -> int:
     """Run one GOAL, with no project file. Its route is kept in arbigent-cache/ and replayed the next time."""
     project = project_of_goals([Goal(goal, expect=expect, max_step=max_step)], folder, url=url, max_retry=max_retry)
-    options = replace(options, routes_dir=options.routes_dir or folder / TASK_ROUTES)
+    options = replace(options, routes_dir=options.routes_dir or folder / TASK_ROUTES, verify_routes=False)
     return run_selected(project, Selected((TASK,)), options, reports).exit_code

@@ -1,10 +1,13 @@
+import json
 from importlib.resources import files
 
 import click
 
 _SUFFIX = ".schema.json"
 _FOLDER = files("arbigent_dsl.schemas")
-_NAMES = sorted(file.name.removesuffix(_SUFFIX) for file in _FOLDER.iterdir() if file.name.endswith(_SUFFIX))
+_NAMES = sorted(
+    ["route", *(file.name.removesuffix(_SUFFIX) for file in _FOLDER.iterdir() if file.name.endswith(_SUFFIX))]
+)
 
 
 @click.command()
@@ -15,4 +18,8 @@ def command(name: str) -> None:
 
 
 def schema_of(name: str) -> bytes:
+    if name == "route":
+        from arbigent.replay.schema import route_schema
+
+        return json.dumps(route_schema(), indent=2).encode() + b"\n"
     return (_FOLDER / f"{name}{_SUFFIX}").read_bytes()

@@ -5,7 +5,7 @@ waits for something else.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, TypeVar
 from arbigent.core.actions import Action
 from arbigent.core.driver import Driver, Loan
 from arbigent.core.errors import EnvironmentFault, FatalFault
+from arbigent.core.evidence import AppEvent
 from arbigent.core.raw_tree import RawTree
 from arbigent.drivers.options import DriverRequest
 from arbigent.drivers.web.loop import BrowserLoop, take_loop
@@ -56,6 +57,9 @@ class WebDriver(Driver):
 
     def perform(self, action: Action) -> None:
         self._call(lambda host: host.perform(action, self.base_url))
+
+    def events(self) -> Sequence[AppEvent]:
+        return self._host.result().events() if self._host.done() and not self._host.exception() else []
 
     def next_frame(self) -> None:
         self._call(lambda host: host.next_frame())

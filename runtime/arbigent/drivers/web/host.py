@@ -10,6 +10,7 @@ from playwright.async_api import Error
 from arbigent.core.actions import Action, Back, EraseText, LaunchApp, OpenLink, Swipe, Tap, TypeText
 from arbigent.core.driver import Loan
 from arbigent.core.errors import ActionRefused, AppCrashed, ArbigentError, EnvironmentFault, FatalFault
+from arbigent.core.evidence import AppEvent
 from arbigent.core.raw_tree import RawTree
 from arbigent.drivers.options import DriverRequest
 from arbigent.drivers.web.launching import RunningBrowser, first_line, start_browser
@@ -54,7 +55,12 @@ class Host:
                 await asyncio.wait_for(session.context.tracing.stop(path=trace_file), _TRACE_TIMEOUT_S)
             except Exception as error:
                 self._request.log("warn", f"the trace could not be kept: {first_line(error) or 'no answer'}")
-        return session.complaints.lines()
+        return session.evidence.log_lines()
+
+    def events(self) -> list[AppEvent]:
+        """Safe from any thread."""
+        opened = self._opening.done() and not self._opening.cancelled() and not self._opening.exception()
+        return self._opening.result().evidence.events[:] if opened else []
 
     async def reconnect(self) -> None:
         """Only a browser that has gone is replaced: a new one would lose the page."""
@@ -112,12 +118,15 @@ class Host:
                     hint="pass --maestro-engine builtin",
                 )
             session.before_action()
+            session.evidence.is_lent = True
             # The CLI drives the tab that was in front last.
             await (await session.tab()).page.bring_to_front()
             return Loan(debugger_address=self._running.debugger_address)
 
     async def take_back(self) -> None:
-        self._opening.result().traffic.stir()
+        session = self._opening.result()
+        session.evidence.is_lent = False
+        session.stir()
 
     async def close(self) -> None:
         # Playwright cannot be stopped halfway through its own start.

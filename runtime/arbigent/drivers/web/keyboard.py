@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from arbigent.core.actions import Key, SelectOption, SelectText, Tap, TypeText
-from arbigent.core.errors import ActionRefused
+from arbigent.core.errors import ActionRefused, RefusedAfterTap
 from arbigent.drivers.web import pointer
 from arbigent.drivers.web.script import Answer, DocumentGone, ask
 from arbigent.drivers.web.session import Tab
@@ -82,8 +82,18 @@ async def _prepare(tab: Tab, action: TypeText) -> Answer:
         answer = await ask(addressed[0], "prepareTyping", target=addressed[1], text=action.text, clear=action.clear)
         if not answer.get("needsClick"):
             return answer
-    if action.target is not None:
-        await pointer.tap(tab, Tap(action.target))
+    if action.target is None:
+        return await _prepare_focused(tab, action)
+    await pointer.tap(tab, Tap(action.target))
+    try:
+        return await _prepare_focused(tab, action)
+    except ActionRefused as refusal:
+        raise RefusedAfterTap(refusal.message, hint=refusal.hint) from None
+    except DocumentGone:
+        raise RefusedAfterTap("it is no field") from None
+
+
+async def _prepare_focused(tab: Tab, action: TypeText) -> Answer:
     frame = tab.page.main_frame
     at_end = action.target is not None
     while "frame" in (answer := await ask(frame, "prepareTyping", text=action.text, clear=action.clear, atEnd=at_end)):

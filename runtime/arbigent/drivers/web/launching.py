@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from playwright.async_api import Browser, Error, Playwright
 
@@ -88,14 +89,18 @@ async def _launch(playwright: Playwright, chosen: str | None, headed: bool, port
         playwright.chromium.launch,
         headless=not headed,
         args=switches(port),
-        # The browser outlives Ctrl-C, so that `finally` steps can run.
+        # The browser outlives a signal, so that `finally` steps can run.
         handle_sigint=False,
+        handle_sigterm=False,
+        handle_sighup=False,
         timeout=LAUNCH_TIMEOUT_S * 1000,
     )
     program = chosen
     try:
         try:
-            return await launch(executable_path=program)
+            # A launch that finds no program leaves two temporary folders behind.
+            if chosen or _has_its_own_chromium(playwright):
+                return await launch(executable_path=program)
         except Error as error:
             if chosen or "Executable doesn't exist" not in error.message:
                 raise
@@ -105,6 +110,12 @@ async def _launch(playwright: Playwright, chosen: str | None, headed: bool, port
         return await launch(executable_path=program)
     except Error as error:
         raise _launch_fault(program or "Playwright's Chromium", error) from error
+
+
+def _has_its_own_chromium(playwright: Playwright) -> bool:
+    folders = (one for one in Path(playwright.chromium.executable_path).parents if one.name.startswith("chromium-"))
+    own = next(folders, None)
+    return own is None or own.exists() or own.with_name(own.name.replace("-", "_headless_shell-", 1)).exists()
 
 
 def _launch_fault(program: str, error: Error) -> FatalFault:

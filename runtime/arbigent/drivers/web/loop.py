@@ -1,27 +1,32 @@
 """The thread on which Playwright runs. It can be started ahead of the driver that will use it."""
 
 import asyncio
+import os
+import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from platformdirs import user_cache_path
-
-from arbigent.core.processes import apart_from_our_signals
 
 if TYPE_CHECKING:
     from playwright.async_api import Playwright
 
 _STOP_TIMEOUT_S = 5
 _waiting: deque["BrowserLoop"] = deque()
+_NODE_PATH = "PLAYWRIGHT_NODEJS_PATH"
+_starting: list[str] = []
+"""The user's own value of that variable, once for each Playwright that is being started."""
+_environment_lock = threading.Lock()
 
 
 class BrowserLoop:
     def __init__(self) -> None:
-        self.loop = _new_loop()
+        self.loop = asyncio.new_event_loop()
         self._unclaimed: asyncio.Task[Playwright] | None = self.loop.create_task(start_playwright())
         self._thread = threading.Thread(target=self._serve, name="browser", daemon=True)
         self._thread.start()
@@ -70,22 +75,29 @@ def take_loop() -> BrowserLoop:
 async def start_playwright() -> "Playwright":
     from playwright.async_api import async_playwright
 
-    return await async_playwright().start()
+    with _node_through_our_script():
+        return await async_playwright().start()
 
 
-def _new_loop() -> asyncio.AbstractEventLoop:
-    """Its child, Playwright, gets a session of its own, and a place to keep its compiled code.
-
-    `timeout` and CI runners signal our whole process group, and Playwright would close the browser before `finally`
-    has run. It still ends with us, when its pipe closes.
-    """
-    loop = asyncio.new_event_loop()
-    spawn: Callable[..., Any] = loop.subprocess_exec
-
-    def spawn_playwright(*arguments: Any, **options: Any) -> Any:
-        if options.get("env"):
-            options["env"] = {"NODE_COMPILE_CACHE": str(user_cache_path("arbigent") / "node"), **options["env"]}
-        return spawn(*arguments, **apart_from_our_signals(), **options)
-
-    loop.subprocess_exec = spawn_playwright  # type: ignore[method-assign]
-    return loop
+@contextmanager
+def _node_through_our_script() -> Iterator[None]:
+    """Playwright runs whatever `PLAYWRIGHT_NODEJS_PATH` names. The script runs the user's own choice, if any."""
+    script = Path(__file__).with_name("node.sh")
+    if sys.platform == "win32" or not os.access(script, os.X_OK):
+        yield
+        return
+    with _environment_lock:
+        chosen = _starting[0] if _starting else os.environ.get(_NODE_PATH, "")
+        _starting.append(chosen)
+        cache = str(user_cache_path("arbigent") / "node")
+        os.environ.update({"ARBIGENT_NODE": chosen, "ARBIGENT_NODE_CACHE": cache, _NODE_PATH: str(script)})
+    try:
+        yield
+    finally:
+        # A Playwright that the user's own code starts later must not get the script.
+        with _environment_lock:
+            _starting.pop()
+            if not _starting:
+                for name in ("ARBIGENT_NODE", "ARBIGENT_NODE_CACHE", _NODE_PATH):
+                    del os.environ[name]
+                os.environ.update({_NODE_PATH: chosen} if chosen else {})

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
-from arbigent.core.errors import ActionRefused
+from arbigent.core.errors import ActionRefused, EnvironmentFault
 from arbigent.drivers.web.session import Session, Tab
 
 LOAD_TIMEOUT_S = 30
@@ -18,9 +18,11 @@ _HINTS = {
     "net::ERR_CONNECTION_REFUSED": "start the app first, or let settings.web.server start it",
     "net::ERR_NAME_NOT_RESOLVED": "check the address, and settings.web.baseUrl",
 }
+_NOT_RUNNING = re.compile(r"CONNECTION_|NAME_NOT_RESOLVED|ADDRESS_UNREACHABLE|EMPTY_RESPONSE")
 
 
-async def open_link(tab: Tab, url: str) -> None:
+async def open_link(tab: Tab, url: str, base_url: str) -> None:
+    is_first_of_app = tab.page.url == "about:blank" and (not base_url or urlsplit(url)[:2] == urlsplit(base_url)[:2])
     try:
         await tab.page.goto(url, wait_until="domcontentloaded", timeout=LOAD_TIMEOUT_S * 1000)
     except PlaywrightTimeout as error:
@@ -34,10 +36,13 @@ async def open_link(tab: Tab, url: str) -> None:
             # Chromium's error page follows, and would interrupt the next navigation.
             with suppress(PlaywrightTimeout):
                 await tab.page.wait_for_url("chrome-error://**", timeout=2000)
-        raise ActionRefused(f"could not open {url}: {cause[0]}", hint=_HINTS.get(cause[0], "")) from error
+        message, hint = f"could not open {url}: {cause[0]}", _HINTS.get(cause[0], "")
+        if is_first_of_app and _NOT_RUNNING.search(cause[0]):
+            raise EnvironmentFault(f"the app is not running: {message}", hint=hint) from error
+        raise ActionRefused(message, hint=hint) from error
 
 
-async def launch(tab: Tab, url: str, arguments: Mapping[str, str | int | float | bool]) -> None:
+async def launch(tab: Tab, url: str, base_url: str, arguments: Mapping[str, str | int | float | bool]) -> None:
     """Load the page afresh, with the arguments as globals. They are texts, as they are for Maestro."""
     if "#" in url and url.partition("#")[0] == tab.page.url.partition("#")[0]:
         await tab.page.goto("about:blank")
@@ -48,7 +53,7 @@ async def launch(tab: Tab, url: str, arguments: Mapping[str, str | int | float |
         texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in arguments.items()}
         added = await tab.page.add_init_script(f"if (window === top) Object.assign(window, {json.dumps(texts)})")
         tab.forget_arguments = added.close
-    await open_link(tab, url)
+    await open_link(tab, url, base_url)
 
 
 async def back(session: Session, tab: Tab) -> None:

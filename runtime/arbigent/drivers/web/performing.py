@@ -27,14 +27,15 @@ _Input = (
 
 async def perform(session: Session, action: actions.Action, base_url: str) -> None:
     tab = await session.tab()
+    session.evidence.base_url = base_url
     session.before_action()
     match action:
         case actions.Back() | actions.PressKey(actions.Key.BACK):
             await navigation.back(session, tab)
         case actions.OpenLink():
-            await navigation.open_link(tab, resolve(action.link, base_url))
+            await navigation.open_link(tab, resolve(action.link, base_url), base_url)
         case actions.LaunchApp():
-            await navigation.launch(tab, resolve(action.app, base_url), action.arguments)
+            await navigation.launch(tab, resolve(action.app, base_url), base_url, action.arguments)
         case actions.ClearState():
             await navigation.clear_state(session, tab, resolve(action.app, base_url))
         case actions.SetPermissions():
@@ -53,7 +54,7 @@ async def perform(session: Session, action: actions.Action, base_url: str) -> No
             pass  # A page has no process, keyboard or keychain of its own. Maestro does nothing either.
         case _:
             await _give_input(tab, action)
-    session.traffic.stir()
+    session.stir()
 
 
 async def _give_input(tab: Tab, action: _Input) -> None:

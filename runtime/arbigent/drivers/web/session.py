@@ -15,7 +15,7 @@ from arbigent.core.events import Log
 from arbigent.core.geometry import Rect
 from arbigent.core.raw_tree import RawNode, RawTree
 from arbigent.drivers.web import script
-from arbigent.drivers.web.complaints import Complaints
+from arbigent.drivers.web.evidence import Evidence
 from arbigent.drivers.web.reading import Reader
 from arbigent.drivers.web.traffic import Traffic
 
@@ -41,7 +41,7 @@ class Session:
     def __init__(self, context: BrowserContext, viewport: tuple[int, int], log: Log) -> None:
         self.context = context
         self.viewport = viewport
-        self.complaints = Complaints(context)
+        self.evidence = Evidence(context)
         self.traffic = Traffic(time.monotonic)
         self.switches = {"airplane_mode": False, "dark_mode": False}
         self.permissions: set[str] = set()
@@ -91,7 +91,12 @@ class Session:
 
     def before_action(self) -> None:
         self._dialogs.clear()
+        self.stir()
+
+    def stir(self) -> None:
+        """An action or a navigation has given the page a reason to work."""
         self.traffic.stir()
+        self.evidence.prompt()
 
     def offer_files(self, files: tuple[Path, ...]) -> None:
         """Answer file choosers with these from now on. They are read now, as the caller may not keep them."""
@@ -123,6 +128,7 @@ class Session:
         return replace(tree.root, children=[*tree.root.children, *shown])
 
     async def _on_dialog(self, dialog: Dialog) -> None:
+        self.evidence.note_dialog(dialog.message)
         if dialog.message:
             self._log("debug", f"accepted the page's {dialog.type} dialog: {dialog.message}")
             self._dialogs = [*self._dialogs, dialog.message][-_MOST_DIALOGS_SHOWN:]
@@ -150,12 +156,14 @@ class Session:
         if tab in self.tabs:
             self.tabs.remove(tab)
         self.traffic.forget(tab.requests.__contains__)
+        self.evidence.abandon(tab.requests)
 
     def _on_navigated(self, tab: Tab, frame: Frame) -> None:
         if frame.parent_frame is None and tab.navigation is not None:
             left_behind = tab.requests - {tab.navigation}
             self.traffic.forget(left_behind.__contains__)
-            self.traffic.stir()
+            self.evidence.abandon(left_behind)
+            self.stir()
             tab.requests -= left_behind
             tab.navigation = None
 

@@ -9,7 +9,7 @@ from arbigent.core.results import ActionResult, Attachment, Status
 from arbigent.maestro.builtin.errors import RECOVERABLE, CommandFailed, Skipped
 from arbigent.maestro.builtin.evaluating import evaluated, is_true
 from arbigent.maestro.builtin.explaining import near_miss
-from arbigent.maestro.builtin.lookout import LOOKUP_S, OPTIONAL_LOOKUP_S, SETTLE_S, Lookout
+from arbigent.maestro.builtin.finder import LOOKUP_S, OPTIONAL_LOOKUP_S, SETTLE_S, Finder
 from arbigent.maestro.builtin.scripting.scripts import Scripts
 from arbigent.maestro.builtin.support import has_no_effect
 from arbigent.maestro.builtin.view import Element
@@ -41,7 +41,7 @@ class Session:
         self.clock = context.clock
         self.platform = context.driver.platform
         self.scripts = scripts
-        self.lookout = Lookout(context.driver, context.clock)
+        self.finder = Finder(context.waiter)
         self.flow = flow
         """The flow or subflow whose commands are running."""
         self.attachments: list[Attachment] = []
@@ -79,8 +79,8 @@ class Session:
 
     def act(self, action: Action, command: Command | None = None) -> None:
         """Perform an action and wait for the screen to settle, for as long as `command` allows."""
-        self.lookout.perform(action)
-        self.lookout.settle(self.settle_seconds(command) if command else SETTLE_S)
+        self.finder.perform(action)
+        self.finder.settle(self.settle_seconds(command) if command else SETTLE_S)
 
     def settle_seconds(self, command: Command) -> float:
         return min(self.number(command, "waitToSettleTimeoutMs", SETTLE_S * 1000) / 1000, _LONGEST_SETTLE_S)
@@ -93,26 +93,36 @@ class Session:
         return number
 
     def find(self, selector: ElementSelector, *, optional: bool) -> Element:
-        element = self.lookout.wait_for(selector, self.lookout.budget(OPTIONAL_LOOKUP_S if optional else LOOKUP_S))
+        element = self.finder.wait_for(selector, self.finder.budget(OPTIONAL_LOOKUP_S if optional else LOOKUP_S))
         if element is None:
             raise self.not_found(selector)
         return element
 
     def not_found(self, selector: ElementSelector, message: str = "no element matches") -> CommandFailed:
-        view, wanted = self.lookout.current(), describe_selector(selector)
-        found, hint = near_miss(selector, view, lambda other: self.lookout.match(other, view), self.context.secrets)
+        view, wanted = self.finder.current(), describe_selector(selector)
+        found, hint = near_miss(selector, view, lambda other: self.finder.match(other, view), self.context.secrets)
         return CommandFailed(f"{message} {wanted}", expected=f"{wanted} is visible", found=found, hint=hint)
 
-    def unmet(self, condition: Condition, seconds: float = OPTIONAL_LOOKUP_S) -> CommandFailed | None:
-        """Why an evaluated condition does not hold, after waiting for it; None when it does."""
-        lookout = self.lookout
+    def unmet(self, condition: Condition, timeout: float | None = None) -> CommandFailed | None:
+        """Why an evaluated condition does not hold, after waiting for it; None when it does.
+
+        Without a timeout it is a `when` or a `while`, whose failure would silently skip commands.
+        """
+        finder, is_guard, seconds = self.finder, timeout is None, OPTIONAL_LOOKUP_S if timeout is None else timeout
         if condition.platform not in (None, self.platform):
             return CommandFailed(f"the platform is not {condition.platform}")
         if condition.true is not None and not is_true(condition.true):
             return CommandFailed(f"the condition came to {quote(condition.true)}")
-        if condition.visible and not lookout.wait_for(condition.visible, lookout.budget(seconds)):
+        if (
+            condition.visible
+            and not finder.wait_for(condition.visible, finder.budget(seconds))
+            and not (is_guard and finder.wait_for_reads() and finder.wait_for(condition.visible, 0))
+        ):
             return self.not_found(condition.visible)
-        if condition.not_visible and not lookout.wait_until_gone(condition.not_visible, lookout.budget(seconds)):
+        # What is absent may only not have arrived yet.
+        if condition.not_visible:
+            finder.wait_for_reads()
+        if condition.not_visible and not finder.wait_until_gone(condition.not_visible, finder.budget(seconds)):
             unwanted = describe_selector(condition.not_visible)
             return CommandFailed(
                 f"{unwanted} is visible", expected=f"{unwanted} is not visible", found="it stayed on the screen"
@@ -143,7 +153,7 @@ class Session:
             interacted = self._interactions > interactions if command.name in _BLOCKS else command.name not in _PASSIVE
             if interacted:
                 self._interactions += 1
-                self.lookout.note_interaction()
+                self.finder.note_interaction()
         except Skipped as skipped:
             status, feedback = Status.SKIPPED, str(skipped)
         except StepFailure as failure:

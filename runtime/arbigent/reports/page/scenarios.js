@@ -16,12 +16,15 @@ const tagChoice = h("select.control", { "aria-label": "Tag", change: () => apply
 
 const anchor = (id) => `#${new URLSearchParams({ scenario: id })}`;
 
+const hasWarnings = (scenario) => scenario.attempts.at(-1)?.result.steps?.some((step) => step.warnings);
+
 function scenarioCard(scenario, open) {
   const summary = h("summary", {},
     icon(scenario.outcome),
     h("h2", {}, scenario.id),
     scenario.outcome !== "passed" && badge(scenario.outcome),
     scenario.flaky && scenario.outcome !== "flaky" && badge("flaky"),
+    hasWarnings(scenario) && badge("warnings", "warned"),
     h("span.small.gist", {}, scenario.why?.problem.message ?? scenario.methods),
     scenario.tags.map((tag) => badge(tag, "plain")),
     timing(scenario.seconds),
@@ -33,7 +36,7 @@ function searchText(scenario) {
   const steps = scenario.attempts.flatMap((attempt) => attempt.result.steps ?? []);
   const problems = [scenario.why?.problem, ...steps.map((step) => step.problem)].filter(Boolean);
   const words = problems.flatMap((problem) => [problem.message, problem.expected, problem.found]);
-  return [scenario.id, ...scenario.tags, ...steps.map((step) => step.title), ...words].join("\n").toLowerCase();
+  return [scenario.id, ...scenario.tags, ...steps.map((step) => step.title), ...words, ...steps.flatMap((step) => step.warnings ?? [])].join("\n").toLowerCase();
 }
 
 function applyFilter(change) {

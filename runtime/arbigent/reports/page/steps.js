@@ -19,13 +19,22 @@ function endingRow({ problem, status, actions }) {
   return h("li.action", { style: "--depth: 0" }, icon(status), h("div", {}, problem.message));
 }
 
+function requestList({ requests, errors }) {
+  if (!requests && !errors) return null;
+  const line = (one) => h("li", { "data-failed": one.failed || undefined }, h("code", {}, `${one.method} ${one.address}`), ` ${one.outcome}`);
+  return h("details.requests", { open: Boolean(errors || requests.some((one) => one.failed)) || undefined },
+    h("summary.small", {}, joined(requests && `Requests: ${requests.length}`, errors && `Errors: ${errors.length}`)),
+    requests && h("ul.small", {}, requests.map(line)),
+    errors && h("pre.block", {}, errors.join("\n")));
+}
+
 function stepRow(tag, step, tone, ...details) {
   return h(`${tag}.step-row`, {},
     icon(tone), h("span.small.kind", {}, step.kind), h("span.title", {}, step.title), details, h("span.chevron", {}));
 }
 
 function stepView(step, attempt) {
-  const tone = stepTone(step);
+  const tone = step.warnings && stepTone(step) === "passed" ? "warned" : stepTone(step);
   const summary = stepRow("summary", step, tone,
     step.method && badge(step.method),
     ["skipped", "warned"].includes(tone) && badge(tone),
@@ -35,9 +44,11 @@ function stepView(step, attempt) {
     h("p.small", {}, joined(place(step.position), step.engine && `${step.engine} engine`, spending(step.usage))),
     step.problem && !explained && problemBox(tone, { problem: step.problem, position: step.problem.position }),
     step.notes?.map((note) => h("p.note", {}, note)),
+    step.warnings?.map((warning) => h("p.note.warning", {}, `Warning: ${warning}`)),
     step.actions && h("ol", {}, step.actions.map(actionRow), explained && endingRow(step)),
+    requestList(step),
     attachments(step.attachments, attempt.picture));
-  const hasMore = Boolean(step.actions || step.notes || step.attachments?.some((item) => item.path !== attempt.picture));
+  const hasMore = Boolean(step.actions || step.notes || step.requests || step.errors || step.attachments?.some((item) => item.path !== attempt.picture));
   return lazyDetails("details", summary, body, tone !== "passed" && tone !== "skipped" && (hasMore || !explained));
 }
 

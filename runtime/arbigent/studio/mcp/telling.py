@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from arbigent.agent.judge_prompt import extract_request, verdict_request
+from arbigent.agent.prompt import step_request
 from arbigent.core.results import Method, Problem, Status, StepResult
 from arbigent.engine.preparation import Preparation
 from arbigent.models.contract import Picture, Tool
@@ -88,11 +90,20 @@ def failure(outcome: Outcome) -> Parts:
     return ["\n".join(lines), *pictures]
 
 
-def briefing(question: Question) -> str:
-    if question.kind == "verdict":
+def question(asked: Question, *, with_rules: bool) -> Parts:
+    """In the words that a model would get."""
+    settings = asked.session.variables.settings
+    if asked.situation:
+        request = step_request(asked.situation, tuple(asked.tools), settings.prompt)
+        rules = f"{request.system}\n\nAnswer with `act`. {actions(asked.tools)}"
+    elif asked.kind == "verdict":
+        request = verdict_request(asked.statements, asked.view, asked.earlier, settings.ai_options)
         how = "No check decides this, so you are the judge. Answer with `judge`. The result will say that you did."
-        return f"{how}\n\n{question.request.system}"
-    return f"{question.request.system}\n\nAnswer with `act`. {actions(question.request.tools)}"
+        rules = f"{how}\n\n{request.system}"
+    else:
+        request = extract_request(asked.statements[0], asked.view, settings.ai_options)
+        rules = f"{request.system}\n\nAnswer with `act`. {actions(request.tools)}"
+    return [*([rules] if with_rules else []), *asked.session.secrets.redact_all(request).parts]
 
 
 def actions(tools: Iterable[Tool]) -> str:
@@ -117,6 +128,7 @@ def _step(step: StepResult, by_agent: bool) -> Iterator[str]:
     how = "by you" if by_agent and step.method in (Method.MODEL, Method.HEALED) else step.method
     yield f"  {step.status} {step.node} {wording.one_line(step.title)}" + (f" ({how})" if how else "")
     yield from (f"    {note}" for note in step.notes)
+    yield from (f"    warning: {warning}" for warning in step.warnings)
 
 
 def _problem(problem: Problem) -> list[str]:

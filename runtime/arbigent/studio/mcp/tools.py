@@ -1,17 +1,18 @@
 """What a coding agent can do. Each method's docstring is its tool's description."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from arbigent import interception
 from arbigent.agent.view import View, look
 from arbigent.core.errors import UsageError
 from arbigent.engine.loading import Project, compile_afresh
 from arbigent.engine.options import RunOptions
 from arbigent.engine.preparation import Preparation
 from arbigent.engine.selection import select_scenarios
-from arbigent.models.contract import Picture, ToolCall
+from arbigent.models.contract import ToolCall
 from arbigent.replay.modes import RoutesMode
 from arbigent.studio.mcp import telling
 from arbigent.studio.mcp.telling import Parts
@@ -34,6 +35,10 @@ class Verdict:
     evidence: list[int]
     provable: bool
 
+    def as_judged(self) -> interception.Verdict:
+        holds, reason = self.answer == "yes", "cannot tell: " * (self.answer == "cannot_tell") + self.reason
+        return interception.Verdict(holds, reason, 100 * holds, tuple(self.evidence), self.provable)
+
 
 class Tools:
     NAMES = (
@@ -47,7 +52,6 @@ class Tools:
         self._file = file
         self._seen: View | None = None
         self._told_rules_for: object = None
-        self._sought = ""
 
     def compile(self) -> Parts:
         """Check the project as it is on disk, and list every error and warning with its file, line and column."""
@@ -123,15 +127,13 @@ class Tools:
                 return [outcome, *self.look()]
             if question.kind == "verdict":
                 raise UsageError("a verdict is needed first", hint="call judge")
-            self._sought = str(call.arguments.get("text", "")) if action == "search" else self._sought
-            question.reply.set_result(call)
+            question.act(call)
         return self.wait()
 
     def point(self, element: int) -> Parts:
         """Get a lasting selector for a numbered element, and checks for `expect` that hold of it now."""
         with self.bench.device_access() as question:
-            sought = self._sought if question and question.kind == "move" else ""
-            view = look(question.context.waiter, AiOptions(), sought=sought) if question else self._last_seen()
+            view = question.view if question else self._last_seen()
             if (found := view.listing.element(element)) is None:
                 raise UsageError(f"there is no element {element}; the list ends at {len(view.listing.elements)}")
             return [telling.pointed(manual_input.point_at(self.bench.device, found, view.screen))]
@@ -164,8 +166,7 @@ class Tools:
                 raise UsageError("nothing is waiting for a verdict")
             if sorted(one.statement for one in verdicts) != list(range(1, len(question.statements) + 1)):
                 raise UsageError(f"give one verdict for each statement, from 1 to {len(question.statements)}")
-            results = [{**asdict(one), "score": 100 * (one.answer == "yes")} for one in verdicts]
-            question.reply.set_result(ToolCall("verdict", {"results": results}))
+            question.give([one.as_judged() for one in sorted(verdicts, key=lambda one: one.statement)])
         return self.wait()
 
     def wait(self) -> Parts:
@@ -204,8 +205,7 @@ class Tools:
 
     def _asked(self, question: Question) -> Parts:
         """The rules and the actions come once for each goal."""
-        is_new = question.kind != "move" or self._told_rules_for is not question.context
+        is_new = question.kind != "move" or self._told_rules_for is not question.log
         if is_new and question.kind == "move":
-            self._told_rules_for, self._sought = question.context, ""
-        parts: list[str | Picture] = [telling.briefing(question)] if is_new else []
-        return [*parts, *question.request.parts]
+            self._told_rules_for = question.log
+        return telling.question(question, with_rules=is_new)

@@ -26,7 +26,7 @@ from arbigent.studio.running.device import Device
 from arbigent.studio.running.frames import Frames
 from arbigent.studio.running.history import History, signature
 from arbigent.studio.running.jobs import Job, Kind
-from arbigent.studio.running.manual_solver import LONGEST_THOUGHT_S, ManualSolver, Question
+from arbigent.studio.running.manual_solver import ManualSolver, Question
 from arbigent.studio.running.scratch_routes import ScratchRoutes, scratch_routes
 from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.plan.nodes import AssertNode, GoalNode
@@ -176,13 +176,15 @@ class Bench:
 
     def _try(self, kind: Kind, project: Project, plan: Plan, scenario: str, anew: str | None = None) -> Job:
         """A part of a scenario. It is no result of the scenario, and only a demonstration keeps routes."""
-        project, options = replace(project, plan=plan), replace(self.options, scenario_timeout_s=None)
+        project, options = (
+            replace(project, plan=plan),
+            replace(self.options, scenario_timeout_s=None, retries=None, verify_routes=False),
+        )
         job = Job(kind, (scenario,))
         if kind == "alone":
             options = replace(options, variables={**options.variables, **self.device.captured})
         if kind == "teach":
-            patient = replace(options.model, timeout_s=LONGEST_THOUGHT_S, max_tokens=None)
-            options = replace(options, routes="auto", model=patient, fail_on_heal=False)
+            options = replace(options, routes="auto", fail_on_heal=False, verify_routes=self.options.verify_routes)
             job.solver = ManualSolver(self.device, job.cancel, self.pulse, is_person=self._for_a_person)
         prepared = _prepared(project, [scenario], options)
 
@@ -197,7 +199,7 @@ class Bench:
     def _run(self, job: Job, project: Project, options: RunOptions, listeners: Sequence[Listener] = ()) -> None:
         job.folder = self.history.new_folder()
         project, options, extensions = self.device.lend_to(project, options, staying=job.kind == "alone")
-        extensions = job.solver.seated_in(extensions) if job.solver else extensions
+        extensions = replace(extensions, solver=job.solver)
         options = replace(options, results_folder=job.folder, model=replace(options.model, api_logging=True))
         run_plan(
             project.plan,

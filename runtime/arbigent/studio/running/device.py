@@ -3,11 +3,12 @@
 from contextlib import ExitStack
 from dataclasses import replace
 
-from arbigent.agent.context import StepContext
 from arbigent.core.driver import Driver
 from arbigent.core.errors import FatalFault, UsageError
 from arbigent.core.events import Log
 from arbigent.core.raw_tree import RawTree
+from arbigent.core.step_log import StepLog
+from arbigent.core.variables import Variables
 from arbigent.drivers.options import DriverRequest
 from arbigent.drivers.registry import open_driver
 from arbigent.drivers.servers import serving
@@ -15,7 +16,7 @@ from arbigent.engine.extensions import Extensions
 from arbigent.engine.loading import Project
 from arbigent.engine.options import RunOptions
 from arbigent.engine.preparation import Preparation
-from arbigent.engine.variables import Variables
+from arbigent.screen.session import DeviceSession
 from arbigent.screen.waiter import Waiter
 from arbigent.studio.running.frames import Frames
 from arbigent.studio.running.kept_driver import KeptClock, KeptDriver
@@ -27,14 +28,14 @@ _TIMEOUT_S = 3
 
 
 class Device:
-    """Used by one thread at a time. Without a `frames`, it takes no pictures of its own."""
+    """Used by one thread at a time. Without `frames`, it takes no screenshots of its own."""
 
     def __init__(self, frames: Frames | None, log: Log) -> None:
         self.clock = KeptClock()
         self.frames = frames
         self.variables = Variables(Settings(), {})
         """Those of the last attempt, with what it captured."""
-        self.step: tuple[Node, StepContext] | None = None
+        self.step: tuple[Node, DeviceSession, StepLog] | None = None
         self.is_tv = False
         """Whether the goals of the last run were for a remote control."""
         self._captured_earlier: dict[str, str] = {}
@@ -62,10 +63,7 @@ class Device:
 
     def learn_secret(self, name: str, value: str) -> None:
         """In the middle of a step. `name` must be one that is a secret by itself."""
-        self.variables.capture({name: value})
-        if self.step:
-            _, context = self.step
-            context.values, context.waiter.secrets = self.variables.values, self.variables.secrets
+        (self.step[1] if self.step else self.variables).capture({name: value})
 
     def lend_to(
         self, project: Project, options: RunOptions, *, staying: bool = False
@@ -90,8 +88,8 @@ class Device:
             request = replace(request, log=self._log, base_url=base_url)
             return self._opened(prepared.platform, request, may_lend=may_lend, staying=staying)
 
-        def on_step(node: Node, context: StepContext, variables: Variables) -> None:
-            self.step, self.variables = (node, context), variables
+        def on_step(node: Node, session: DeviceSession, log: StepLog) -> None:
+            self.step, self.variables = (node, session, log), session.variables
             if self._driver:
                 self._driver.staying = False
 

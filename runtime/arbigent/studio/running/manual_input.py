@@ -1,31 +1,29 @@
 """Looking at the open device and acting on it, outside any goal. Nothing of this is recorded."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from arbigent.agent.decisions import arguments_of, decide
+from arbigent.agent.acting import Actor
+from arbigent.agent.decisions import move_of
 from arbigent.agent.feedback import outcome
-from arbigent.agent.loop import NOT_MOVES
-from arbigent.agent.moves import Aim, make
-from arbigent.agent.tools import tools_for
+from arbigent.agent.solver import Act
+from arbigent.agent.tools import acting_tools
 from arbigent.agent.view import View
-from arbigent.core.errors import ActionRefused, TargetMoved, UsageError
+from arbigent.core.errors import ActionRefused, UsageError
 from arbigent.models.contract import Tool, ToolCall
-from arbigent.replay.evidence import checks_for, comparison
+from arbigent.replay.proofs import checks_for, comparison
 from arbigent.screen.checks import bind, explain, holds
 from arbigent.screen.describing import describe
 from arbigent.screen.model import Element, Screen
-from arbigent.screen.selectors import counterpart, selector_for
+from arbigent.screen.selectors import selector_for
+from arbigent.screen.session import DeviceSession
 from arbigent.screen.wording import Wording
 from arbigent.studio.running.device import Device
 from arbigent_dsl.language.errors import LanguageError
 from arbigent_dsl.language.parsing import parse_check
 from arbigent_dsl.language.printing import write
-from arbigent_dsl.language.templates import Template
 from arbigent_dsl.language.tree import AnyOf, Check, Platform, TextOf, Visible, variable_names
-from arbigent_dsl.plan.nodes import GoalNode
 from arbigent_dsl.project.settings import BASE_URL
-from arbigent_dsl.source.position import Position
 
 _SHORTEST_VARIABLE = 4
 
@@ -43,8 +41,7 @@ class Pointed:
 
 def moves_on(device: Device, platform: Platform) -> list[Tool]:
     """On a TV, those of the remote."""
-    goal = GoalNode(id="", scenario="", position=Position(""), goal=Template(), key="", tv=device.is_tv)
-    return [tool for tool in tools_for(goal, platform) if tool.name not in NOT_MOVES]
+    return list(acting_tools("tv" if device.is_tv else platform))
 
 
 def act(device: Device, call: ToolCall, seen: View, secrets: Collection[str] = ()) -> str:
@@ -52,19 +49,15 @@ def act(device: Device, call: ToolCall, seen: View, secrets: Collection[str] = (
     moves = {tool.name: tool for tool in moves_on(device, seen.screen.tree.platform)}
     if call.name not in moves:
         raise ActionRefused(f'there is no action "{call.name}" here', hint=f"the actions are: {', '.join(moves)}")
-    decision = decide(call.name, arguments_of(call, moves[call.name]), seen, secrets)
-    waiter = device.waiter()
-    before = waiter.settled()
-    element, destination = (_now(one, seen.screen, before) for one in (decision.element, decision.destination))
-    by_remote = "dpad" in moves and element is not None
-    find_again = (lambda screen: element and counterpart(element, before, screen)) if by_remote else None
-    make(decision.move, Aim(before, element, destination, find_again), waiter, device.variables.values)
-    after = waiter.settled()
+    move = move_of(call, moves.values(), seen, secrets)
+    assert isinstance(move, Act)
+    session = DeviceSession(device.waiter(), device.variables)
+    performed = Actor(session, tv=device.is_tv).perform(move, seen.screen)
+    done = replace(performed[0], after=performed[-1].after)
     if device.frames:
-        device.frames.take(waiter.driver, after)
-    names = [describe(one, before) if one else "" for one in (element, destination)]
-    effect = outcome(decision.move, decision.move.text.render(device.variables.values), element, before, after)
-    return waiter.secrets.redact(f"{decision.move.summary(*names)}. {effect}".strip())
+        device.frames.take(session.driver, done.after)
+    names = [describe(one, done.before) if one else "" for one in (done.element, done.destination)]
+    return session.secrets.redact(f"{move.action.summary(*names)}. {outcome(done, session.values)}".strip())
 
 
 def point_at(device: Device, element: Element, screen: Screen) -> Pointed:
@@ -105,10 +98,3 @@ def _wording(device: Device) -> Wording:
     """A short value may equal a text by chance."""
     values = device.variables.values.items()
     return Wording({name: value for name, value in values if name != BASE_URL and len(value) >= _SHORTEST_VARIABLE})
-
-
-def _now(element: Element | None, seen: Screen, now: Screen) -> Element | None:
-    found = element and counterpart(element, seen, now)
-    if element and not found:
-        raise TargetMoved("the screen changed, and that element is gone")
-    return found

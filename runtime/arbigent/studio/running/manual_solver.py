@@ -1,65 +1,73 @@
-"""A person or a coding agent in the model's place: each request waits until they answer it."""
+"""A person or a coding agent as the solver: each question waits until they answer it."""
 
-import re
 import threading
-from collections.abc import Callable
+from collections.abc import Collection, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count
-from typing import Literal
+from typing import Any, Literal
 
-from arbigent.agent.context import StepContext
-from arbigent.agent.interception import Interceptors, Task, Turn
+from arbigent.agent.decisions import choice_of
+from arbigent.agent.solver import Answers, Choice, Situation
+from arbigent.agent.tools import tools_for
+from arbigent.agent.view import View
 from arbigent.core.clock import Clock
-from arbigent.core.errors import StepFailure
-from arbigent.engine.extensions import Extensions
-from arbigent.engine.variables import Variables
-from arbigent.models.contract import Reply, Request, ToolCall
+from arbigent.core.step_log import StepLog
+from arbigent.interception import Verdict
+from arbigent.models.contract import Tool, ToolCall
+from arbigent.screen.session import DeviceSession
 from arbigent.studio.pulse import Pulse
 from arbigent.studio.running.device import Device
 from arbigent_dsl.plan.nodes import Node
+from arbigent_dsl.project.settings import AiOptions
 
-LONGEST_THOUGHT_S = 3600
-
+_LONGEST_THOUGHT_S = 3600
 _MOST_MOVES = 200
 _NUMBERS = count(1)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Question:
-    request: Request
+    kind: Literal["move", "verdict", "answer"]
+    """The next move towards a goal, the judge's verdict, or a text that a flow wants read off the screen."""
     node: Node
-    context: StepContext
+    session: DeviceSession
+    log: StepLog
+    view: View
+    situation: Situation | None = None
+    """For a move."""
+    statements: Sequence[str] = ()
+    """What a verdict is about, or the text that is wanted."""
+    earlier: Sequence[View] = ()
     number: int = field(default_factory=lambda: next(_NUMBERS))
-    reply: Future[ToolCall] = field(default_factory=Future)
+    reply: Future[Any] = field(default_factory=Future)
 
     @property
-    def kind(self) -> Literal["move", "verdict", "answer"]:
-        """The next move towards a goal, the judge's verdict, or a text that a flow wants read off the screen."""
-        names = [tool.name for tool in self.request.tools]
-        return "verdict" if names == ["verdict"] else "answer" if names == ["answer"] else "move"
+    def tools(self) -> Sequence[Tool]:
+        situation = self.situation
+        return tools_for(situation.surface, situation.node.additional_actions) if situation else ()
 
-    @property
-    def texts(self) -> list[str]:
-        return [part for part in self.request.parts if isinstance(part, str)]
+    def act(self, call: ToolCall, typed_secrets: Sequence[str] = ()) -> None:
+        """The call's numbers are those of the view. It may type the goal's secrets, and those named here."""
+        if self.situation is None:
+            self.reply.set_result(str(call.arguments.get("text", "")))
+        else:
+            self.reply.set_result(
+                choice_of(call, self.tools, self.view, {*self.situation.named_secrets, *typed_secrets})
+            )
 
-    @property
-    def statements(self) -> list[str]:
-        """What a verdict is about. A statement may itself hold numbered lines, so each number must be the next."""
-        found: list[str] = []
-        for line in self.texts[0].splitlines()[1:-1] if self.kind == "verdict" else ():
-            if start := re.match(rf"{len(found) + 1}\. ", line):
-                found.append(line[start.end() :])
-            elif found:
-                found[-1] += f"\n{line}"
-        return found
+    def give(self, verdicts: Sequence[Verdict]) -> None:
+        self.reply.set_result(Answers(verdicts))
 
 
 class ManualSolver:
-    """A `Model`, without the limits that are there to keep one from wasting money."""
+    name = "you"
+    fewest_steps = _MOST_MOVES
 
     def __init__(self, device: Device, cancel: threading.Event, pulse: Pulse, *, is_person: bool) -> None:
-        self._interceptors = Interceptors(task=[_with_more_moves], step=[_forgiving] if is_person else [])
+        # A person who scrolls on at the end of a page is not stuck.
+        self.may_wander = is_person
+        self.typed_variables: Collection[str] = ()
         self._who = "the person who demonstrated it" if is_person else "the coding agent that solved it"
         self._device = device
         self._cancel = cancel
@@ -71,36 +79,32 @@ class ManualSolver:
         asked = self._asked
         return asked if asked and not asked.reply.done() and not self._cancel.is_set() else None
 
-    def seated_in(self, extensions: Extensions) -> Extensions:
-        def on_step(node: Node, context: StepContext, variables: Variables) -> None:
-            context.solver = "you"
-            if extensions.on_step:
-                extensions.on_step(node, context, variables)
+    def note_typed(self, names: Sequence[str]) -> None:
+        self.typed_variables = {*self.typed_variables, *names}
 
-        return replace(extensions, model=self, interceptors=self._interceptors, on_step=on_step)
+    def require(self) -> None:
+        pass
 
-    def ask(self, request: Request) -> Reply:
+    def choose(self, situation: Situation) -> Choice:
+        choice: Choice = self._ask("move", situation.view, situation=situation)
+        return choice
+
+    def judge(self, statements: Sequence[str], view: View, earlier: Sequence[View], options: AiOptions) -> Answers:
+        answers: Answers = self._ask("verdict", view, statements=statements, earlier=earlier)
+        return answers
+
+    def extract(self, query: str, view: View, options: AiOptions) -> str:
+        return str(self._ask("answer", view, statements=[query]))
+
+    def _ask(self, kind: Literal["move", "verdict", "answer"], view: View, **about: Any) -> Any:
         assert self._device.step is not None
-        question = Question(request, *self._device.step)
+        node, session, log = self._device.step
+        if self._asked and self._asked.log is not log:
+            self.typed_variables = ()
         if frames := self._device.frames:
-            waiter = question.context.waiter
-            frames.take(waiter.driver, waiter.settled())
-        note = f"Judged by {self._who}, not by an independent model."
-        if question.kind != "move" and note not in question.context.notes:
-            question.context.notes.append(note)
-        self._asked = question
+            frames.take(session.driver, session.waiter.settled())
+        if kind != "move":
+            log.note(f"Judged by {self._who}, not by an independent model.")
+        self._asked = question = Question(kind=kind, node=node, session=session, log=log, view=view, **about)
         self._pulse.beat()
-        return Reply(call=Clock(self._cancel).result(question.reply, LONGEST_THOUGHT_S))
-
-
-def _with_more_moves(task: Task, proceed: Callable[[Task], None]) -> None:
-    proceed(replace(task, max_step=max(task.max_step, _MOST_MOVES)))
-
-
-def _forgiving(turn: Turn, proceed: Callable[[Turn], None]) -> None:
-    """A person who scrolls on at the end of a page is not stuck. A crash, or any other subclass, still ends it."""
-    try:
-        proceed(turn)
-    except StepFailure as failure:
-        if type(failure) is not StepFailure:
-            raise
+        return Clock(self._cancel).result(question.reply, _LONGEST_THOUGHT_S)

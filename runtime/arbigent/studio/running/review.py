@@ -39,18 +39,19 @@ class ChangedSnapshot:
 
 
 def heals(bench: Bench, project: Project) -> list[Heal]:
-    """Only of an attempt that passed: one that failed after its heal proves nothing."""
+    """An attempt that failed after its heal proves nothing. A broken proof fails its step with a proposal."""
     found: dict[str, Heal] = {}
     by_folder: dict[Path, dict[str, Proposal]] = {}
     for outcome in _outcomes(bench):
-        for step in outcome.attempts[-1].steps if not outcome.attempts[-1].problem else ():
+        attempt = outcome.attempts[-1]
+        for step in (step for step in attempt.steps if step.problem or not attempt.problem):
             for path in (item.path for item in step.attachments if item.kind == "route-diff"):
                 if outcome.folder not in by_folder:
                     options = replace(bench.options, results_folder=outcome.folder, platform=None)
                     by_folder[outcome.folder] = {one.place: one for one in find_proposals(project, options)}
                 place = path.removeprefix(f"{PROPOSALS}/").removesuffix(".diff")
                 if proposal := by_folder[outcome.folder].get(place):
-                    found.setdefault(place, Heal(proposal, step.notes[:1]))
+                    found.setdefault(place, Heal(proposal, (step.problem.message,) if step.problem else step.notes[:1]))
     return list(found.values())
 
 

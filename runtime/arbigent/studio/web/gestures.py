@@ -1,10 +1,11 @@
-"""From what a person does on the picture of the screen to the tool calls that a model would have made."""
+"""From what a person does on the picture of the screen to a solver's moves."""
 
 from collections.abc import Sequence
 from typing import Any, Literal
 
 import msgspec
 
+from arbigent import interception
 from arbigent.agent.view import View, look
 from arbigent.core.errors import TargetMoved, UsageError
 from arbigent.models.contract import ToolCall
@@ -67,7 +68,7 @@ def perform(bench: Bench, frame: Frame, gesture: Gesture, secret: str | None = N
             if question.kind != "move":
                 raise
         # The element or the secret came after the question was asked. A wait gets a new one that knows of it.
-        question.reply.set_result(ToolCall("wait", {"milliseconds": 0}))
+        question.act(ToolCall("wait", {"milliseconds": 0}))
     bench.wait(_CATCHING_UP_S)
     with bench.device_access() as following:
         if following and following.node is question.node:
@@ -79,15 +80,10 @@ def give_verdict(bench: Bench, frame: Frame, verdict: Verdict) -> None:
     with bench.device_access() as question:
         _require(question, verdict.question)
         assert question is not None
-        result = {
-            "answer": "yes" if verdict.holds else "no",
-            "reason": f"answered {'yes' if verdict.holds else 'no'} in the studio",
-            "score": 100 * verdict.holds,
-            "evidence": _numbers(verdict.evidence, frame, _view_of(question)),
-            "provable": verdict.provable,
-        }
-        results = [{"statement": number, **result} for number, _ in enumerate(question.statements, 1)]
-        question.reply.set_result(ToolCall("verdict", {"results": results}))
+        reason = f"answered {'yes' if verdict.holds else 'no'} in the studio"
+        evidence = tuple(_numbers(verdict.evidence, frame, question.view))
+        given = interception.Verdict(verdict.holds, reason, 100 * verdict.holds, evidence, verdict.provable)
+        question.give([given] * len(question.statements))
 
 
 def element_of(frame: Frame, number: object) -> Element:
@@ -102,24 +98,20 @@ def _require(question: Question | None, expected: int | None) -> None:
 
 
 def _answer(question: Question, gesture: Gesture, frame: Frame, bench: Bench) -> int:
-    view, context = _view_of(question), question.context
+    view, solver = question.view, bench.job.solver if bench.job else None
+    assert solver is not None
     call = _call(gesture, frame, view, bench)
     if call.name == "input_text" and isinstance(question.node, GoalNode):
         typed, number = _typed(gesture.arguments.get("text", ""), bench), call.arguments.get("element")
         field = view.listing.element(number) if number else view.screen.focused
         plain = "".join(part for part in typed.parts if isinstance(part, str))
         # What the goal spells out is in the project already.
-        is_new = not Wording(goal=context.for_model(question.node.goal)).asked_for(plain)
+        is_new = not Wording(goal=question.session.redacted(question.node.goal)).asked_for(plain)
         if field and field.facts.password and plain and is_new and gesture.password_as != "text":
             raise PlainPassword("this password would be written into the route")
-        context.also_named.update(typed.names)
-    question.reply.set_result(call)
+        solver.note_typed(typed.names)
+    question.act(call, list(solver.typed_variables))
     return question.number
-
-
-def _view_of(question: Question) -> View:
-    """The step's waiter still holds the screen that it asked about, so the numbers are those of the request."""
-    return look(question.context.waiter, question.request.options)
 
 
 def _call(gesture: Gesture, frame: Frame, view: View, bench: Bench) -> ToolCall:

@@ -77,26 +77,26 @@ def _job(job: Job, bench: Bench) -> dict[str, Any]:
 
 
 def _question(question: Question) -> dict[str, Any]:
-    context, node = question.context, question.node
-    expect = bind(node.expect, context.values) if isinstance(node, GoalNode) else ()
+    session, log, node = question.session, question.log, question.node
+    expect = bind(node.expect, session.values) if isinstance(node, GoalNode) else ()
     asked = {
-        "goal": context.for_model(node.goal) if isinstance(node, GoalNode) else "",
+        "goal": session.redacted(node.goal) if isinstance(node, GoalNode) else "",
         "expect": list(map(write, expect)),
-        "statements": question.statements if question.kind == "verdict" else question.texts[:1],
+        "statements": list(question.statements),
         "moves": [
             {"summary": one.summary, "status": one.status, "feedback": one.feedback, "method": one.method}
-            for one in context.actions
+            for one in log.actions
         ],
-        "takeover": context.notes[0] if context.method is Method.HEALED else "",
+        "takeover": log.notes[0] if log.method is Method.HEALED else "",
     }
     return {
         "number": question.number,
         "kind": question.kind,
         "node": node.id,
         "is_stored": not isinstance(node, GoalNode) or bool(node.image_assertions),
-        "actions": [tool.name for tool in question.request.tools],
-        "next_password": next_password(context.values, context.settings),
-        **context.waiter.secrets.redact_all(asked),
+        "actions": [tool.name for tool in question.tools],
+        "next_password": next_password(session.values, session.variables.settings),
+        **session.secrets.redact_all(asked),
     }
 
 

@@ -188,7 +188,7 @@ class Studio:
     def act(self, gesture: gestures.Gesture) -> int | None:
         question, secret = self.bench.question, None
         if question and gesture.password_as == "secret":
-            secret, variable = next_password(question.context.values, question.context.settings)
+            secret, variable = next_password(question.session.values, question.session.variables.settings)
             self._add_secret(secret, variable, str(gesture.arguments.get("text", "")))
         return gestures.perform(self.bench, self.frame(gesture.frame), gesture, secret)
 

@@ -12,7 +12,7 @@ _NO_DEFECTS = (
 
 def _assert(session: Session, command: Command) -> str:
     statement = command.options.get("assertion", _NO_DEFECTS)
-    session.lookout.settle()
+    session.finder.settle()
     holds, reason = session.context.eyes.judge(statement)
     if not holds:
         raise CommandFailed(f"the model does not confirm it: {reason}", expected=statement, found=reason)
@@ -20,7 +20,7 @@ def _assert(session: Session, command: Command) -> str:
 
 
 def _extract(session: Session, command: Command) -> None:
-    session.lookout.settle()
+    session.finder.settle()
     name = command.options.get("outputVariable", "aiOutput")
     session.scripts.variables[name] = session.context.eyes.extract(command.options["query"])
 

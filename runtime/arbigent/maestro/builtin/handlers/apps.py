@@ -14,7 +14,7 @@ _OPENED_AS_WRITTEN = ("http", "/", "./", "../", "?", "#")
 
 
 def _launch(session: Session, command: Command) -> None:
-    app, options, perform = _app(session, command), command.options, session.lookout.perform
+    app, options, perform = _app(session, command), command.options, session.finder.perform
     if options.get("clearKeychain") == "true" and session.platform == "ios":
         perform(actions.ClearKeychain())
     if options.get("clearState") == "true":
@@ -28,22 +28,22 @@ def _launch(session: Session, command: Command) -> None:
 
 
 def _stop(session: Session, command: Command) -> None:
-    session.lookout.perform(actions.StopApp(_app(session, command), as_system=command.name == "killApp"))
+    session.finder.perform(actions.StopApp(_app(session, command), as_system=command.name == "killApp"))
 
 
 def _clear_state(session: Session, command: Command) -> None:
     app = _app(session, command)
-    session.lookout.perform(actions.ClearState(app))
+    session.finder.perform(actions.ClearState(app))
     if session.platform != "web":
-        session.lookout.perform(actions.SetPermissions(app, {"all": "unset"}))
+        session.finder.perform(actions.SetPermissions(app, {"all": "unset"}))
 
 
 def _clear_keychain(session: Session, _: Command) -> None:
-    session.lookout.perform(actions.ClearKeychain())
+    session.finder.perform(actions.ClearKeychain())
 
 
 def _set_permissions(session: Session, command: Command) -> None:
-    session.lookout.perform(actions.SetPermissions(_app(session, command), _permissions(command.permissions or {})))
+    session.finder.perform(actions.SetPermissions(_app(session, command), _permissions(command.permissions or {})))
 
 
 def _open_link(session: Session, command: Command) -> None:

@@ -2,7 +2,7 @@
 
 from arbigent.maestro.builtin.errors import CommandFailed
 from arbigent.maestro.builtin.evaluating import is_true
-from arbigent.maestro.builtin.lookout import LOOKUP_S, SETTLE_S
+from arbigent.maestro.builtin.finder import LOOKUP_S, SETTLE_S
 from arbigent.maestro.builtin.session import Handler, Session
 from arbigent.screen.text import quote
 from arbigent_dsl.maestro.model import Command, Condition
@@ -29,7 +29,7 @@ def _assert_true(_: Session, command: Command) -> None:
 def _wait_for_animation(session: Session, command: Command) -> str | None:
     driver, clock = session.context.driver, session.clock
     deadline = clock.deadline(session.number(command, "timeout", _ANIMATION_MS) / 1000)
-    session.lookout.settle(min(SETTLE_S, deadline.remaining))
+    session.finder.settle(min(SETTLE_S, deadline.remaining))
     last = driver.screenshot(lossless=False)
     while not deadline.passed:
         clock.sleep(_BETWEEN_PICTURES_S)

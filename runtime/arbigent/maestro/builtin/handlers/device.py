@@ -23,7 +23,7 @@ Place = tuple[float, float]
 
 def _set_location(session: Session, command: Command) -> None:
     place = session.number(command, "latitude"), session.number(command, "longitude")
-    session.lookout.perform(actions.SetLocation(*place))
+    session.finder.perform(actions.SetLocation(*place))
 
 
 def _travel(session: Session, command: Command) -> None:
@@ -32,11 +32,11 @@ def _travel(session: Session, command: Command) -> None:
     if speed <= 0:
         raise CommandFailed('"speed" of travel must be more than 0')
     if places:
-        session.lookout.perform(actions.SetLocation(*places[0]))
+        session.finder.perform(actions.SetLocation(*places[0]))
     for start, end in pairwise(places):
         for step in range(1, _STEPS_PER_LEG + 1):
             on_the_way = (one + (other - one) * step / _STEPS_PER_LEG for one, other in zip(start, end, strict=True))
-            session.lookout.perform(actions.SetLocation(*on_the_way))
+            session.finder.perform(actions.SetLocation(*on_the_way))
             session.clock.sleep(_metres_between(start, end) / speed / _STEPS_PER_LEG)
 
 
@@ -49,12 +49,12 @@ def _set_orientation(session: Session, command: Command) -> None:
 
 
 def _set_switch(session: Session, command: Command) -> None:
-    session.lookout.perform(actions.SetSwitch(_switch(command), command.options["value"].lower() == "enabled"))
+    session.finder.perform(actions.SetSwitch(_switch(command), command.options["value"].lower() == "enabled"))
 
 
 def _toggle_switch(session: Session, command: Command) -> None:
     name = _switch(command)
-    session.lookout.perform(actions.SetSwitch(name, not session.context.driver.switch_is_on(name)))
+    session.finder.perform(actions.SetSwitch(name, not session.context.driver.switch_is_on(name)))
 
 
 def _assert_appearance(session: Session, command: Command) -> None:
@@ -69,7 +69,7 @@ def _add_media(session: Session, command: Command) -> None:
         for file, key in zip(files, command.assets, strict=True):
             file.parent.mkdir()
             file.write_bytes(session.context.library.assets[key])
-        session.lookout.perform(actions.AddMedia(tuple(files)))
+        session.finder.perform(actions.AddMedia(tuple(files)))
 
 
 def _switch(command: Command) -> Literal["airplane_mode", "dark_mode"]:

@@ -58,7 +58,7 @@ def _assert(session: Session, command: Command) -> str:
 def _picture(session: Session, command: Command) -> bytes:
     if command.selector is None:
         return session.context.screenshot()
-    element, viewport = session.find(command.selector, optional=command.optional), session.lookout.current().viewport
+    element, viewport = session.find(command.selector, optional=command.optional), session.finder.current().viewport
     image = decode(session.context.screenshot())
     box = scaled(element.bounds.intersection(viewport), viewport, image.width)
     if not box.area:

@@ -6,8 +6,8 @@ from arbigent.core import actions
 from arbigent.core.actions import Direction
 from arbigent.core.geometry import Point, Rect
 from arbigent.maestro.builtin.errors import CommandFailed
+from arbigent.maestro.builtin.finder import GLANCE_S
 from arbigent.maestro.builtin.handlers.places import place_in, place_on_element, whole_page
-from arbigent.maestro.builtin.lookout import GLANCE_S
 from arbigent.maestro.builtin.session import Handler, Session
 from arbigent.maestro.builtin.view import Element, visible_share
 from arbigent.maestro.summaries import describe_selector
@@ -23,7 +23,7 @@ _IOS_STARTS = {**_STARTS, "up": "50%,90%"}
 
 
 def _swipe(session: Session, command: Command) -> None:
-    options, viewport = command.options, session.lookout.current().viewport
+    options, viewport = command.options, session.finder.current().viewport
     duration = int(session.number(command, "duration", _DURATION_MS))
     if "direction" not in options:
         start, end = (place_in(viewport, options[name]) for name in ("start", "end"))
@@ -38,11 +38,11 @@ def _swipe(session: Session, command: Command) -> None:
 
 
 def _scroll(session: Session, _: Command) -> None:
-    session.act(_stroke(session, session.lookout.current().viewport.centre, "up", _DURATION_MS))
+    session.act(_stroke(session, session.finder.current().viewport.centre, "up", _DURATION_MS))
 
 
 def _scroll_until_visible(session: Session, command: Command) -> None:
-    selector, lookout = command.selector, session.lookout
+    selector, finder = command.selector, session.finder
     assert selector is not None
     direction = _OPPOSITE[cast(Direction, command.options.get("direction", "down").lower())]
     deadline = session.clock.deadline(session.number(command, "timeout", _SEARCH_MS) / 1000)
@@ -53,7 +53,7 @@ def _scroll_until_visible(session: Session, command: Command) -> None:
     centring = _CENTRING_SWIPES if command.options.get("centerElement") == "true" else 0
     glance = GLANCE_S
     while True:
-        element, before = lookout.wait_for(selector, glance), lookout.current()
+        element, before = finder.wait_for(selector, glance), finder.current()
         if element:
             share = 1 if element.select else visible_share(element.bounds, before.viewport)
             if centring and share > 0.1:
@@ -66,7 +66,7 @@ def _scroll_until_visible(session: Session, command: Command) -> None:
             break
         session.act(_stroke(session, before.viewport.centre, direction, duration), command)
         # A screen that moved has just settled. One that did not may be waiting for more content.
-        glance = GLANCE_S if lookout.current() == before and not (element and centring) else 0
+        glance = GLANCE_S if finder.current() == before and not (element and centring) else 0
     if element is None:
         raise session.not_found(selector, f"scrolling {_OPPOSITE[direction]} did not reveal")
     message = f"scrolling never brought all of {describe_selector(selector)} onto the screen"
@@ -76,8 +76,8 @@ def _scroll_until_visible(session: Session, command: Command) -> None:
 def _stroke(session: Session, start: Point, direction: Direction, duration_ms: int) -> actions.Action:
     """From `start` to a tenth of the screen from its edge. On the web, Maestro moves the page by half a screen."""
     if session.platform == "web":
-        return actions.Scroll(_OPPOSITE[direction], whole_page(session.lookout.current()), share=0.5)
-    edge = place_in(session.lookout.current().viewport, "10%,10%" if direction in ("up", "left") else "90%,90%")
+        return actions.Scroll(_OPPOSITE[direction], whole_page(session.finder.current()), share=0.5)
+    edge = place_in(session.finder.current().viewport, "10%,10%" if direction in ("up", "left") else "90%,90%")
     end = Point(start.x, edge.y) if direction in ("up", "down") else Point(edge.x, start.y)
     return actions.Swipe(start, end, duration_ms)
 

@@ -13,9 +13,9 @@ _UNCOVER_S = 10
 
 
 def _tap(session: Session, command: Command) -> None:
-    lookout, selector = session.lookout, command.selector
+    finder, selector = session.finder, command.selector
     if selector is None:
-        _tap_at(session, command, place_in(lookout.current().viewport, command.options["point"]))
+        _tap_at(session, command, place_in(finder.current().viewport, command.options["point"]))
         return
     element = _aim(session, command, selector)
     if element.select is not None:
@@ -27,9 +27,9 @@ def _tap(session: Session, command: Command) -> None:
     if (
         command.options.get("waitUntilVisible") == "true"
         and not changed
-        and _covered(session, selector, lookout.current())
+        and _covered(session, selector, finder.current())
     ):
-        for view in lookout.views(_UNCOVER_S):
+        for view in finder.views(_UNCOVER_S):
             if not _covered(session, selector, view):
                 break
         _tap_at(session, command, point)
@@ -37,32 +37,32 @@ def _tap(session: Session, command: Command) -> None:
 
 def _aim(session: Session, command: Command, selector: ElementSelector) -> Element:
     """The element where it has come to rest. As in Maestro, whatever covers it gets the tap."""
-    lookout = session.lookout
+    finder = session.finder
     element = session.find(selector, optional=command.optional)
-    view = lookout.settle(session.settle_seconds(command))
-    element = lookout.match(selector, view) or session.find(selector, optional=command.optional)
+    view = finder.settle(session.settle_seconds(command))
+    element = finder.match(selector, view) or session.find(selector, optional=command.optional)
     height, off_centre = view.viewport.height, element.bounds.centre.y - view.viewport.centre.y
     if session.platform == "web" and element.select is None and abs(off_centre) > height / 2:
         session.act(
             actions.Scroll("down" if off_centre > 0 else "up", whole_page(view), share=abs(off_centre) / height)
         )
         handle = element.node.handle
-        return next((each for each in lookout.current().elements if each.node.handle == handle), element)
+        return next((each for each in finder.current().elements if each.node.handle == handle), element)
     return element
 
 
 def _tap_at(session: Session, command: Command, point: Point) -> bool:
     """Whether the screen changed."""
-    before = session.lookout.current()
+    before = session.finder.current()
     for _ in range(2 if command.options.get("retryTapIfNoChange") == "true" else 1):
         _press(session, command, actions.Target(point))
-        if session.lookout.settle(session.settle_seconds(command)) != before:
+        if session.finder.settle(session.settle_seconds(command)) != before:
             return True
     return False
 
 
 def _press(session: Session, command: Command, target: actions.Target) -> None:
-    perform, clock = session.lookout.perform, session.clock
+    perform, clock = session.finder.perform, session.clock
     double = command.name == "doubleTapOn"
     if command.name == "longPressOn":
         perform(actions.Tap(target, hold_ms=_LONG_PRESS_MS))
@@ -77,7 +77,7 @@ def _press(session: Session, command: Command, target: actions.Target) -> None:
 
 
 def _covered(session: Session, selector: ElementSelector, view: View) -> bool:
-    element = session.lookout.match(selector, view)
+    element = session.finder.match(selector, view)
     return element is None or view.topmost_at(element.bounds.centre) is not element
 
 

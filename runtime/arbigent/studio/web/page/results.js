@@ -59,8 +59,8 @@ function stepRow(step, run) {
   const tone = stepTone(step);
   const key = `${run.folder} ${step.node}`;
   const pictures = (step.attachments ?? []).filter(({ kind }) => run.folder && Object.hasOwn(PICTURES, kind));
-  const hasBody = [step.actions, step.notes, pictures].some((list) => list?.length > 0);
-  const wantsReading = !["passed", "unreached"].includes(tone) || step.notes?.length > 0;
+  const hasBody = [step.actions, step.notes, step.warnings, pictures].some((list) => list?.length > 0);
+  const wantsReading = !["passed", "unreached"].includes(tone) || step.notes?.length > 0 || step.warnings?.length > 0;
   const open = hasBody && wantsReading !== state.opened.has(key);
   const toggle = () => toggleOpened(key);
   // A step that failed after the model took over was not healed.
@@ -84,6 +84,7 @@ function stepRow(step, run) {
         "div.step-body",
         {},
         // A proposal is accepted under Review, and the command would not find it.
+        step.warnings?.map((warning) => h("p.note", {}, `Warning: ${warning}`)),
         step.notes?.filter((note) => !note.endsWith("arbigent routes accept")).map((note) => h("p.note", {}, note)),
         h(
           "ol",

@@ -19,17 +19,20 @@ def given_values(settings: Settings, from_flags: Mapping[str, str]) -> dict[str,
 class Variables:
     """Captures beat what was given, and that beats the project's defaults."""
 
-    def __init__(self, settings: Settings, given: Mapping[str, str]) -> None:
-        self._settings = settings
+    def __init__(
+        self, settings: Settings, given: Mapping[str, str], written_secrets: Mapping[str, str] | None = None
+    ) -> None:
+        """`written_secrets` stand in the project as literals. They are hidden, and are no variables."""
+        self.settings = settings
         self._given = given
         self._captured = {} if UNIQUE in given else {UNIQUE: f"u{uuid4().hex[:9]}"}
-        self._hidden: dict[str, str] = {}
+        self._hidden = {value: name for name, value in (written_secrets or {}).items()}
         """From each value that has been a secret in this attempt to the name that it had."""
         self._resolve()
 
     @property
     def base_url(self) -> str:
-        written = self._settings.web.base_url
+        written = self.settings.web.base_url
         return written.render(self.values) if written and BASE_URL in written.names else self.values.get(BASE_URL, "")
 
     def capture(self, values: Mapping[str, str]) -> None:
@@ -42,12 +45,12 @@ class Variables:
         self._resolve()
 
     def is_secret(self, name: str) -> bool:
-        return name in self._settings.secrets or is_secret_name(name)
+        return name in self.settings.secrets or is_secret_name(name)
 
     def _resolve(self) -> None:
         self.values: dict[str, str] = {**self._given, **self._captured}
         self.fresh = set(self._captured)
-        defaults = variable_defaults(self._settings)
+        defaults = variable_defaults(self.settings)
         for name in leaves_first({name: default.names for name, default in defaults.items()}):
             default = defaults[name]
             if name not in self.values and all(inner in self.values for inner in default.names):

@@ -39,7 +39,9 @@ def by_words(element: Element, screen: Screen, wording: Wording) -> Check | None
         return Visible(alone)
     caption = text_before(element, screen)
     group = next((group for group in groups_around(element, screen) if caption and group.holds(caption)), None)
-    if not (caption and group and texts_within(group, screen) == [caption, element]) or wording.counts(caption.name):
+    if not (caption and group and texts_within(group, screen) == [caption, element]) or wording.has_number(
+        caption.name
+    ):
         return None
     selector = replace(alone, after=Selector(text=wording.template(caption.name)))
     return Visible(selector) if find(bind(selector, wording.values), screen) == [element] else None

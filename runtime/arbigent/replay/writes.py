@@ -1,0 +1,136 @@
+"""The requests by which an action changes data: how they are recorded, and how they are known again."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
+
+from arbigent.core.evidence import AppEvent, HttpRequest
+from arbigent.core.secrets import Secrets, any_spelling
+from arbigent.replay.route import Write
+from arbigent.screen.heuristics import is_record_key
+from arbigent.screen.requests import names_request
+from arbigent.screen.wording import Wording
+from arbigent_dsl.language.templates import Template, Variable
+from arbigent_dsl.language.tree import RequestPattern
+
+_DOUBLE_SUBMISSION_S = 2
+_SHORTEST_FOR_OTHER_SITES = 3
+_IDEMPOTENT = ("PUT", "DELETE")
+
+
+def carries(request: HttpRequest, value: str) -> bool:
+    """Whether its address or its body holds a value, in any encoding, and not merely within a longer word."""
+    parts = urlsplit(request.url)
+    pattern = rf"(?:(?<![^\W_])|(?<=%[0-9A-Fa-f]{{2}})|(?<=\\[nrt]))(?:{any_spelling(value.strip())})(?![^\W_])"
+    return bool(value.strip()) and re.search(pattern, f"{parts.path}?{parts.query}\n{request.body or ''}") is not None
+
+
+def is_write_with(request: HttpRequest, typed: Iterable[str]) -> bool:
+    """A request to another site is a write only where it takes a typed value there."""
+    long_enough = (value for value in typed if len(value) >= _SHORTEST_FOR_OTHER_SITES)
+    return request.is_write or (request.may_write and any(carries(request, value) for value in long_enough))
+
+
+def pattern_for(request: HttpRequest, wording: Wording, secrets: Secrets) -> RequestPattern:
+    """Variables become placeholders, and a record's key becomes `*`."""
+    parts: list[str | Variable] = [] if request.own_site else [request.origin]
+    for segment in request.path.split("/")[1:]:
+        template = wording.template(segment, any_case=False)
+        literal = "".join(part for part in template.parts if isinstance(part, str))
+        varies = is_record_key(literal) or secrets.occur_in(literal) or any(mark in segment for mark in "?#")
+        parts += ["/", *(["*"] if varies else template.parts)]
+    return RequestPattern(request.method, Template.of(*parts, f"#{request.operation}" if request.operation else ""))
+
+
+def record_writes(
+    events: Iterable[AppEvent],
+    values: Mapping[Template, str],
+    wording: Wording,
+    secrets: Secrets,
+    background: Collection[str],
+) -> tuple[Write, ...]:
+    """Those of one action. `values` were typed, and the app writes to the `background` addresses by itself."""
+    found: dict[Write, Write] = {}
+    for request in (event for event in events if isinstance(event, HttpRequest) and event.status_class):
+        if not is_write_with(request, values.values()):
+            continue
+        carried = tuple(text for text, value in values.items() if carries(request, value))
+        if carried or (request.prompted and request.address not in background):
+            write = Write(pattern_for(request, wording, secrets), request.status_class, carried)
+            found[write] = replace(write, repeats=write in found)
+    return tuple(found.values())
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """What became of a recorded write."""
+
+    write: Write
+    request: HttpRequest | None = None
+    moved: bool = False
+    """The request went to another path."""
+    double: HttpRequest | None = None
+
+    @property
+    def lost_values(self) -> list[str]:
+        return _lost(self.write, self.request) if self.request else []
+
+    @property
+    def as_recorded(self) -> bool:
+        return self.request is not None and _agrees(self.write, self.request)
+
+
+def match_writes(writes: Sequence[Write], requests: Iterable[HttpRequest]) -> list[Match]:
+    """Each request stands for at most one write. Their variables are already filled in."""
+    free = [request for request in requests if request.may_write]
+    found: dict[int, Match] = {}
+
+    def is_unrecorded(request: HttpRequest) -> bool:
+        return not any(names_request(write.request, request) for write in writes)
+
+    # Those that agree in everything are paired first. A later write goes first, as it may hold all earlier values.
+    for wanted in ("agrees", "same path", "moved"):
+        for at, write in reversed(list(enumerate(writes))):
+            if at in found:
+                continue
+            if wanted == "moved":
+                fitting = [one for one in free if is_unrecorded(one) and _is_same_write_elsewhere(write, one)]
+            else:
+                fitting = [one for one in free if names_request(write.request, one)]
+                fitting = [one for one in fitting if wanted == "same path" or _agrees(write, one)]
+            if fitting:
+                free.remove(fitting[-1])
+                found[at] = Match(write, fitting[-1], moved=wanted == "moved")
+    matches = [found.get(at, Match(write)) for at, write in enumerate(writes)]
+    return [replace(match, double=next((one for one in free if _doubles(match, one)), None)) for match in matches]
+
+
+def _lost(write: Write, request: HttpRequest) -> list[str]:
+    values = (text.render({}) for text in write.carries)
+    return [] if request.body is None else [value for value in values if value.strip() and not carries(request, value)]
+
+
+def _agrees(write: Write, request: HttpRequest) -> bool:
+    return request.status_class == write.status and not _lost(write, request)
+
+
+def _is_same_write_elsewhere(write: Write, request: HttpRequest) -> bool:
+    """Analytics must not pass for a write that has gone. Without values to know it by, it must keep its name."""
+    path = write.request.path.render({}) if isinstance(write.request.path, Template) else ""
+    stays_on_site = request.own_site or not path.startswith("/")
+    if not (stays_on_site and request.succeeded and write.status in ("2xx", "3xx")):
+        return False
+    if write.carries:
+        return request.body is not None and not _lost(write, request)
+    names = [name for name in re.split("[/#]", path) if name and "*" not in name]
+    return request.method == write.request.method and bool(names) and names[-1] in re.split("[/#]", request.address)
+
+
+def _doubles(match: Match, other: HttpRequest) -> bool:
+    write, request = match.write, match.request
+    if request is None or write.repeats or request.method in _IDEMPOTENT or not (request.succeeded and other.succeeded):
+        return False
+    same_content = not _lost(write, other) if write.carries else other.body == request.body
+    same_place = (other.method, other.address) == (request.method, request.address)
+    return same_content and same_place and abs(other.started - request.started) < _DOUBLE_SUBMISSION_S

@@ -1,0 +1,110 @@
+"""What an app says in answer to an action. A message is told by where it stands, never by its words or its color."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+from arbigent.screen.heuristics import without_times
+from arbigent.screen.model import Element, Screen
+from arbigent.screen.rows import ROW_ROLES, groups_around, is_row
+from arbigent.screen.text import fold
+from arbigent.screen.wording import Wording
+
+_ANNOUNCERS = frozenset({"alert", "status"})
+_NOT_MESSAGES = ROW_ROLES | {"table", "tooltip", "progressbar", "navigation", "menu", "tablist"}
+_MOST_IN_A_TOAST = 4
+_MOST_ON_A_PAGE = 20
+_MOST_IN_PLACE_OF_A_PAGE = 6
+
+
+@lru_cache(maxsize=20_000)
+def shape_of(message: str) -> str:
+    """Equal for two texts that differ only in numbers, times, plurals, case or punctuation."""
+    words = re.findall(r"\w+", without_times(fold(message)))
+    return " ".join(word.removesuffix("s") for word in words if not any(map(str.isdigit, word)))
+
+
+def is_alert(text: Element) -> bool:
+    return any(one.role == "alert" for one in (text, *text.ancestors()))
+
+
+def is_message(text: Element, screen: Screen) -> bool:
+    """Not a row of data, a control, a control's label or a bare number."""
+    around = (text, *text.ancestors())
+    if text.facts.obscured or text.facts.actionable or not shape_of(text.name):
+        return False
+    if any(one.role in _ANNOUNCERS for one in around):
+        return True
+    if any(one.facts.actionable or one.role in _NOT_MESSAGES for one in around):
+        return False
+    if any(one.facts.actionable for one in screen.by_label.get(fold(text.name), ())):
+        return False
+    # The fields of a form are built alike too, and each may have an error beneath it.
+    cards = (group for group in groups_around(text, screen) if is_row(group))
+    return all(any(part.facts.editable for part in screen.within(card)) for card in cards)
+
+
+def left_its_page(before: Screen, after: Screen) -> bool:
+    one, other = urlsplit(before.tree.url), urlsplit(after.tree.url)
+    return one._replace(query="") != other._replace(query="")
+
+
+def mostly_stayed(before: Screen, after: Screen) -> bool:
+    shown = {text.name for text in after.text_elements}
+    return 2 * sum(text.name in shown for text in before.text_elements) >= len(before.text_elements)
+
+
+def brings_new_content(before: Screen, after: Screen, new_texts: Collection[str]) -> bool:
+    """Whether new texts are another page's content, and no answer to the action. A phone's pages have no address."""
+    most = (
+        0
+        if left_its_page(before, after)
+        else _MOST_ON_A_PAGE
+        if mostly_stayed(before, after)
+        else _MOST_IN_PLACE_OF_A_PAGE
+    )
+    return len(new_texts) > most
+
+
+def open_dialogs(screen: Screen) -> list[Element]:
+    return [one for one in screen.elements if one.role == "dialog" and not one.facts.obscured]
+
+
+class Messages:
+    """Follows the screens of one goal, and tells each new message once."""
+
+    def __init__(self, start: Screen) -> None:
+        self._known: set[str] = set()
+        self.absorb(start)
+
+    def absorb(self, screen: Screen) -> None:
+        """What this screen shows is no news from now on."""
+        self._known.update(text.name for text in screen.text_elements)
+
+    def excuse(self, text: str) -> None:
+        self._known.add(text)
+
+    def peek(self, screen: Screen) -> list[Element]:
+        found = [text for text in screen.text_elements if text.name not in self._known and is_message(text, screen)]
+        # A counter that has moved on says nothing new.
+        shapes = set(map(shape_of, self._known)) if found else ()
+        return [text for text in found if shape_of(text.name) not in shapes]
+
+
+def faded_toast(seen: Screen, now: Screen, wording: Wording) -> list[Element]:
+    """The texts of a message whose going is all that happened between two screens. A model often answers that late.
+
+    Data that the app took back is no message: that is a row, or what the goal names.
+    """
+
+    def is_toast(text: Element) -> bool:
+        roles = {one.role for one in (text, *text.ancestors())}
+        return bool(roles & _ANNOUNCERS) or not (roles & ROW_ROLES or wording.asked_for(text.name))
+
+    if now is seen or now.empty or Counter(map(repr, now.gist)) - Counter(map(repr, seen.gist)):
+        return []
+    left = {text.name for text in now.text_elements}
+    gone = [text for text in seen.text_elements if text.name not in left]
+    return gone if len(gone) <= _MOST_IN_A_TOAST and all(map(is_toast, gone)) else []
