@@ -108,3 +108,14 @@ def test_a_proposal_outlives_a_second_heal_and_goes_once_the_route_replays_as_it
     assert 'button "Store"' in cli("routes", "diff").out
     assert proposed.run(Profile("Save"), reports=True).step.method == "replayed"
     assert not (proposed.results / "routes").exists()
+
+
+def test_list_says_that_a_route_of_format_1_lacks_evidence(recorded, cli):
+    assert "evidence" not in cli("routes", "list").out
+    recorded.route_files[0].write_text(
+        'goal: Change my name to Ada\nactions:\n- do: click\n  target: button "Save"\n'
+        'proof:\n- visible "Ada"\nformatVersion: 1\n'
+    )
+    listed = cli("routes", "list").out
+    assert listed.startswith("lacks evidence    main: Change my name to Ada\n")
+    assert "0 of 1 will need the model" in listed and "--routes refresh" in listed

@@ -54,11 +54,17 @@ def list_routes(project: ProjectChoice, platform: Platform | None, routes_dir: P
     prepared = Preparation(loaded.plan, loaded.folder, list(loaded.plan.scenarios), options)
     secrets = loaded.secrets
     for entry in prepared.entries:
-        click.echo(f"{_STATES[entry.state]:<18}{entry.node.scenario}: {' '.join(secrets.redact(entry.text).split())}")
+        state = "lacks evidence" if entry.lacks_evidence else _STATES[entry.state]
+        click.echo(f"{state:<18}{entry.node.scenario}: {' '.join(secrets.redact(entry.text).split())}")
         if not entry.needs_model:
             click.echo(f"{'':<18}{prepared.store.shown(entry.place)}")
     asking = sum(entry.needs_model for entry in prepared.entries)
     click.echo(f"On {prepared.platform}, {asking} of {len(prepared.entries)} will need the model.")
+    if old := sum(entry.lacks_evidence for entry in prepared.entries):
+        click.echo(
+            f"{counted(old, 'route')} from an earlier release will replay, but cannot notice a lost request or a new"
+            " message; `arbigent run --routes refresh` records them again."
+        )
     if unused := orphans(loaded.plan, routes_folder(loaded.plan, loaded.folder, routes_dir)):
         click.echo(f"{counted(len(unused), 'file')} no longer in use; `arbigent routes prune` removes them.")
 
