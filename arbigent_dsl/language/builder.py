@@ -93,6 +93,8 @@ class TreeBuilder:
 
     def comparison(self, parts: list[Any]) -> Comparison:
         left, operator, right = parts
+        if Property("platform") in (left, right):
+            left, right = (_in_lower_case(side) for side in (left, right))
         comparison = Comparison(left, cast(Operator, str(operator)), right)
         require_comparable(comparison, operator.start_pos)
         return comparison
@@ -196,3 +198,7 @@ def _literal(token: "Token") -> Template | Pattern:
 
 def _error(message: str, token: "Token", hint: str = "") -> LanguageError:
     return LanguageError(message, token.start_pos or 0, hint)
+
+
+def _in_lower_case(operand: Any) -> Any:
+    return Template.of(operand.render({}).lower()) if isinstance(operand, Template) and not operand.names else operand

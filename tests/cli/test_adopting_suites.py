@@ -204,3 +204,21 @@ def test_an_app_that_nothing_names_stops_the_run_before_a_device_starts(cli, wri
     assert cli(*dry, "-e", "APP=com.shop").err == ""
     if unset:
         assert '"APP" has no value' in cli("run", "flow.yaml", code=2).err
+
+
+def test_an_app_that_is_empty_or_missing_from_the_environment_stops_the_run(cli, write, monkeypatch):
+    write("given.yaml", "appId: ${APP}\n---\n- launchApp")
+    assert '"APP" is empty' in cli("run", "given.yaml", "-e", "APP=", code=2).err
+    write("inherited.yaml", "appId: ${MAESTRO_APP}\n---\n- launchApp")
+    assert '"MAESTRO_APP" has no value' in cli("run", "inherited.yaml", code=2).err
+    monkeypatch.setenv("MAESTRO_APP", "com.shop")
+    assert cli("run", "inherited.yaml", "--dry-run", "--maestro-engine", "builtin").err == ""
+
+
+def test_a_dry_run_counts_the_flows_whose_ai_commands_need_the_model(cli, write):
+    write("e2e/plain.yaml", APP)
+    write("e2e/asks.yaml", f"{APP}- runFlow: parts/ask.yaml")
+    write("e2e/on-ios.yaml", f"{APP}- runFlow: {{file: parts/ask.yaml, when: {{platform: iOS}}}}")
+    write("e2e/parts/ask.yaml", f"{APP}- assertWithAI: The cart is empty")
+    out = cli("run", "e2e", "--dry-run", "--maestro-engine", "builtin").out
+    assert "Run e2e/asks.yaml  [builtin, needs the model]" in out and "On android, 1 step will need the model." in out

@@ -102,7 +102,15 @@ def test_instructions_show_a_flow_and_need_a_known_scenario(cli, shop):
 
 
 @pytest.mark.parametrize(
-    "command", ["graph", "graph --format dot", "scenarios", "routes list", "instruction --scenario-ids a"]
+    "command",
+    [
+        "graph",
+        "graph --format dot",
+        "scenarios",
+        "routes list",
+        "run --dry-run --maestro-engine builtin",
+        "instruction --scenario-ids a",
+    ],
 )
 def test_a_secret_that_is_spelled_out_is_not_shown(cli, write, command):
     write("login.yaml", "appId: shop\nenv: {PIN: 'hunter*1'}\n---\n- inputText: ${PIN}\n")

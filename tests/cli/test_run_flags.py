@@ -111,12 +111,14 @@ def test_a_bad_task_is_refused(cli):
     assert "in: visble 1" in cli("run", "task", "Look", "--expect", "visble 1", code=2).err
 
 
-def test_a_misspelt_variable_draws_a_warning_since_the_default_would_be_tested_in_its_place(cli, shop, write):
-    flags = "run", "--dry-run", "--variables", "baseurl=http://staging,usr=bob,region=eu"
-    assert cli(*flags).err.splitlines() == [
-        'warning: --variables sets "baseurl", which the project does not use; did you mean "baseUrl"?',
-        'warning: --variables sets "usr", which the project does not use; did you mean "user"?',
+def test_a_misspelt_variable_is_refused_since_the_default_would_be_tested_in_its_place(cli, shop, write):
+    for name, meant in {"baseurl": "baseUrl", "BASE_URL": "baseUrl", "usr": "user"}.items():
+        assert f'did you mean "{meant}"?' in cli("run", "--variables", f"{name}=x", code=2).err
+    assert cli("run", "--dry-run", "--variables", "user2=bob,region=eu").err.splitlines() == [
+        'warning: --variables sets "user2", which the project does not use; did you mean "user"?'
     ]
+    flags = "run", "--dry-run", "--variables", "baseurl=http://staging,usr=bob,region=eu"
+    cli(*flags, code=2)
     write(
         "arbigent.yaml",
         shop.read_text().replace("Search for mugs", "Search {{usr}}").replace("{{baseUrl}}", "${baseurl}"),

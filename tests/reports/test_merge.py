@@ -6,10 +6,11 @@ import pytest
 
 from arbigent.core.errors import UsageError
 from arbigent.core.lock import sole_use_of
-from arbigent.core.results import ActionResult, Attachment, Status
+from arbigent.core.results import ActionResult, Attachment, Problem, Status
 from arbigent.reports import stored
 from arbigent.reports.junit_file import RUN_CASE
 from arbigent.reports.merge import merge
+from arbigent.reports.refusal import refused_facts, report_refusal
 from arbigent.reports.standard import ReportOptions
 from tests.reports.runs import Reporting, begin, failed, passed, plan_for, report, scenario
 
@@ -157,3 +158,25 @@ def test_results_with_a_time_that_is_no_number_are_refused(shard):
     file.write_text(file.read_text().replace('"seconds":4.2', '"seconds":NaN'))
     with pytest.raises(UsageError, match="does not hold the results of a run"):
         stored.load(file)
+
+
+def test_a_shard_that_was_refused_is_missing_from_red_reports(shard, merged, tmp_path):
+    report_refusal(tmp_path / "refused", refused_facts("shop.yaml", "web"), Problem("no"), 2, junit_strict=False)
+    result, _ = merged(shard(1, passed("a"), passed("b")), tmp_path / "refused")
+    assert (result.exit_code, result.problem.message) == (2, "shard 2/2 is missing")
+
+
+def test_a_shards_proposal_replaces_an_earlier_one_and_the_others_keep_waiting(shard, merged, tmp_path):
+    def proposing(name, **texts):
+        folder = shard(1, *map(passed, ALL), total=1, name=name)
+        (folder / "routes/web/a").mkdir(parents=True)
+        for key, text in texts.items():
+            (folder / f"routes/web/a/{key}.yaml").write_text(text)
+        return folder
+
+    merged(proposing("first", pay="old", search="waiting"))
+    merged(proposing("second", pay="new"))
+    assert {file.stem: file.read_text() for file in tmp_path.glob("merged/routes/web/a/*")} == {
+        "pay": "new",
+        "search": "waiting",
+    }

@@ -1,7 +1,8 @@
 """All that can be settled about a run before a device is touched."""
 
+import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,16 +13,20 @@ from arbigent.core.variables import Variables, given_values
 from arbigent.drivers.registry import installed_opener
 from arbigent.engine.options import RunOptions
 from arbigent.maestro.contract import FlowRunner
+from arbigent.maestro.reach import reachable_commands
 from arbigent.replay.inventory import Entry, inventory
 from arbigent.replay.paths import routes_folder
 from arbigent.replay.store import RouteStore
 from arbigent_dsl.language.tree import Platform
+from arbigent_dsl.maestro.apps import app_variables
 from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.plan.nodes import MaestroNode, Node
 from arbigent_dsl.plan.variables import reads, unbound
-from arbigent_dsl.project.settings import BASE_URL, UNIQUE, Server, variable_defaults
-from arbigent_dsl.source.diagnostics import Severity, did_you_mean
+from arbigent_dsl.project.settings import BASE_URL, UNIQUE, MaestroEngine, Server, variable_defaults
+from arbigent_dsl.source.diagnostics import LIKELY_TYPO, Severity, did_you_mean
 from arbigent_dsl.source.paths import USE_UTF8
+
+_SET_BY_MAESTRO = ("MAESTRO_FILENAME", "MAESTRO_DEVICE_UDID", "MAESTRO_SHARD_ID", "MAESTRO_SHARD_INDEX")
 
 
 @dataclass(frozen=True)
@@ -98,24 +103,52 @@ class Preparation:
             for name in () if "baseUrl" in self.given else settings.web.base_url.names:
                 if name not in values:
                     lines.setdefault(name, f"settings.web.baseUrl: {self._lack(name)}")
+        for name, line in self._unnamed_apps():
+            lines.setdefault(name, line)
         return list(lines.values())
 
+    def flows_with(self, commands: Collection[str]) -> list[MaestroNode]:
+        """The steps that can reach one of these Maestro commands on this platform."""
+        steps = [node for node in self.nodes if isinstance(node, MaestroNode)]
+        found = {
+            flow
+            for flow in {node.flow for node in steps}
+            if any(command.name in commands for _, command in reachable_commands(self.plan.flows, flow, self.platform))
+        }
+        return [node for node in steps if node.flow in found]
+
     def misspelt_variables(self) -> list[str]:
-        """A line for each given variable that nothing reads, and that looks like one which would keep its default."""
+        """A line for each given variable that nothing reads, and that is somewhat like one of the project's."""
+        return [
+            f'--variables sets "{name}", which the project does not use; {guess}'
+            for name in self._unread_variables
+            if (guess := did_you_mean(name, self._known_variables - self.options.variables.keys()))
+        ]
+
+    def require_no_misspelt_variable(self) -> None:
+        """With `baseurl` for `baseUrl`, the run would test the default's server and pass."""
+        settings = self.plan.settings
+        defaults = {*variable_defaults(settings), *[BASE_URL] * bool(settings.web.server)} - self.given.keys()
+        for name in self._unread_variables:
+            # `user2` is another variable than `user`, and no slip.
+            others = defaults - {name.rstrip("0123456789_")}
+            if guess := did_you_mean(name, others, LIKELY_TYPO):
+                raise UsageError(f'"{name}" is given a value, and the project does not use it', hint=guess)
+
+    @property
+    def _known_variables(self) -> set[str]:
+        return {BASE_URL, UNIQUE, *self.plan.settings.variables, *self.plan.settings.secrets}
+
+    @cached_property
+    def _unread_variables(self) -> list[str]:
         settings, library = self.plan.settings, self.plan.flows
-        known = {BASE_URL, UNIQUE, *settings.variables, *settings.secrets}
-        if not (strangers := [name for name in self.options.variables if name not in known]):
+        if not (strangers := [name for name in self.options.variables if name not in self._known_variables]):
             return []
         read = {name for node in self.plan.nodes.values() for name, _ in reads(self.plan, node)}
         read.update(name for default in variable_defaults(settings).values() for name in default.names)
         # Flows and their scripts get every variable.
         texts = [*(flow.text.encode(errors="replace") for flow in library.flows.values()), *library.assets.values()]
-        return [
-            f'--variables sets "{name}", which the project does not use; {guess}'
-            for name in strangers
-            if name not in read and not any(name.encode() in text for text in texts)
-            if (guess := did_you_mean(name, known - self.options.variables.keys()))
-        ]
+        return [name for name in strangers if name not in read and not any(name.encode() in text for text in texts)]
 
     def suspect_secrets(self) -> list[str]:
         """`echo` adds a line break, and so do many tools that store secrets."""
@@ -131,6 +164,7 @@ class Preparation:
 
     def require_runnable(self, whole_selection: Sequence[str]) -> None:
         self.require_one_for_the_platform(whole_selection)
+        self.require_no_misspelt_variable()
         if lines := self.unbound_variables():
             raise UsageError("\n".join(lines))
         # Python stands these in for the bytes of an argument or an environment variable that it cannot decode.
@@ -150,7 +184,11 @@ class Preparation:
             return None
         from arbigent.maestro.engines import choose_runner
 
-        runner = choose_runner(self.options.maestro_engine or self.plan.settings.maestro.engine, self.platform, log)
+        engine = self.options.maestro_engine or self.plan.settings.maestro.engine
+        if self.options.update_snapshots and self.flows_with(["assertScreenshot"]):
+            runner = self._approving_runner(engine, log)
+        else:
+            runner = choose_runner(engine, self.platform, log)
         found = dict.fromkeys(each for flow in flows for each in runner.refusals(self.plan.flows, flow, self.platform))
         if refusals := [each for each in found if each.severity is Severity.ERROR]:
             from arbigent_dsl.source.formats import render
@@ -160,6 +198,32 @@ class Preparation:
         for each in found:
             log("warn", f"{each.position}: {each.message}")
         return runner
+
+    def _approving_runner(self, engine: MaestroEngine, log: Log) -> FlowRunner:
+        from arbigent.maestro.approving import ApprovesBaselines
+        from arbigent.maestro.engines import choose_runner
+
+        if engine == "cli":
+            message = "the Maestro CLI cannot approve the pictures of assertScreenshot"
+            raise UsageError(message, hint="pass --maestro-engine builtin with --update-snapshots")
+        if engine == "auto":
+            log("info", "Flows run on the built-in engine, which can approve the pictures of assertScreenshot")
+        return ApprovesBaselines(choose_runner("builtin", self.platform, log))
+
+    def _unnamed_apps(self) -> Iterator[tuple[str, str]]:
+        """What the plan cannot tell: whether the environment has a name, or `-e APP_ID=$UNSET` gave nothing."""
+        for node in (node for node in self.nodes if isinstance(node, MaestroNode)):
+            flow = self.plan.flows.flows[node.flow]
+            for name, position in app_variables(self.plan.flows, node.flow).items():
+                if name in node.env:
+                    continue
+                if self.given.get(name) == "" and flow.app == f"${{{name}}}":
+                    yield name, f'{position}: the variable "{name}" is empty, and it names the app'
+                elif name.startswith("MAESTRO_") and not os.environ.get(name) and not self._has_value(name):
+                    yield name, f'{position}: "{name}" has no value: set it in the environment, or pass -e {name}=...'
+
+    def _has_value(self, name: str) -> bool:
+        return name in self.given or name in self.plan.settings.variables or name in _SET_BY_MAESTRO
 
     def _lack(self, name: str) -> str:
         if variable := self.plan.settings.secrets.get(name):

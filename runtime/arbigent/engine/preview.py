@@ -10,6 +10,9 @@ from arbigent.core.variables import Variables
 from arbigent.engine.options import RunOptions
 from arbigent.engine.preparation import Preparation
 from arbigent_dsl.plan.model import Plan
+from arbigent_dsl.plan.variables import written_secrets
+
+_AI_COMMANDS = ("assertWithAI", "assertNoDefectsWithAI", "extractTextWithAI")
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +23,7 @@ class Preview:
 
 def preview(plan: Plan, project_folder: Path, selected: Sequence[str], options: RunOptions) -> Preview:
     prepared = Preparation(plan, project_folder, selected, options)
+    prepared.require_no_misspelt_variable()
     warnings = [*prepared.unbound_variables(), *prepared.misspelt_variables(), *prepared.suspect_secrets()]
 
     def keep_warnings(level: Level, message: str) -> None:
@@ -36,6 +40,7 @@ def preview(plan: Plan, project_folder: Path, selected: Sequence[str], options: 
         if entry.needs_model:
             refused = entry.state == "missing" and prepared.store.mode == "frozen"
             outlook[entry.node.id] = "no route, so it will fail" if refused else "needs the model"
+    outlook |= {node.id: "needs the model" for node in prepared.flows_with(_AI_COMMANDS)}
     lines = []
     for scenario in selected:
         if reason := prepared.exclusion(scenario):
@@ -46,9 +51,10 @@ def preview(plan: Plan, project_folder: Path, selected: Sequence[str], options: 
         steps += [("finally: ", node) for each in reversed(chain) for node in each.cleanup]
         lines.append(f"{scenario}:")
         for prefix, node in ((prefix, plan.nodes[node]) for prefix, node in steps):
-            how = runner.name if runner and node.kind == "maestro" else outlook.get(node.id)
+            engine = runner.name if runner and node.kind == "maestro" else None
+            how = ", ".join(filter(None, [engine, outlook.get(node.id)]))
             lines.append(f"  {node.kind:<9}{prefix}{node.title}" + (f"  [{how}]" if how else ""))
     asking = sum(how == "needs the model" for how in outlook.values())
     lines.append(f"On {prepared.platform}, {asking or 'no'} step{'s' * (asking > 1)} will need the model.")
-    secrets = Variables(plan.settings, prepared.given).secrets
+    secrets = Variables(plan.settings, prepared.given, written_secrets(plan)).secrets
     return Preview(secrets.redact_all(lines), secrets.redact_all(warnings))

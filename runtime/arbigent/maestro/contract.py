@@ -63,6 +63,8 @@ class FlowContext:
     eyes: Eyes
     on_command: Callable[[ActionResult], None]
     """Told of each command as soon as its outcome is known."""
+    approved: set[Path] | None = None
+    """Under `--update-snapshots`: the `assertScreenshot` baselines that this run has settled so far."""
 
     @property
     def driver(self) -> Driver:

@@ -11,12 +11,14 @@ from arbigent.core.errors import UsageError
 from arbigent.core.files import write_fault
 from arbigent.core.lock import sole_use_of
 from arbigent.core.results import ActionResult, Attachment, AttemptResult, RunResult, StepResult
+from arbigent.replay.store import PROPOSALS
 from arbigent.reports import log_file, stored
 from arbigent.reports.console import summarise
 from arbigent.reports.files import ReportFiles
 from arbigent.reports.folder import artifacts
 from arbigent.reports.github import append_summary
 from arbigent.reports.output import output_for
+from arbigent.reports.refusal import was_refused
 from arbigent.reports.shards import Shard, joined, require_one_run
 from arbigent.reports.standard import ReportOptions
 
@@ -31,6 +33,7 @@ def merge(folders: Sequence[Path], destination: Path, options: ReportOptions) ->
     try:
         with sole_use_of(destination):
             files.start()
+            files.folder.drop_proposals(place for shard in shards for place in _proposed_routes(shard))
             shards = [_brought_in(shard, files) for shard in shards]
             _join_logs(shards, destination)
             record = joined(shards, without_results)
@@ -57,12 +60,20 @@ def _read(folders: Sequence[Path], destination: Path) -> tuple[list[Shard], list
         elif file.parent.resolve() == destination.resolve():
             hint = "name another folder for the merged results with --results-dir"
             raise UsageError(f"merging into {destination} would overwrite the shard that is there", hint=hint)
+        elif was_refused(record := stored.load(file)):
+            without_results.append(given)
         else:
-            shards.append(Shard(file.parent, stored.load(file)))
+            shards.append(Shard(file.parent, record))
     if not shards:
-        hint = "name each shard's results folder, as in `arbigent merge shards/*`"
+        hint = "name each shard's results folder, as in `arbigent merge shards/*`; a refused run has no results"
         raise UsageError(f"no {stored.FILE_NAME} in {', '.join(map(str, folders))}", hint=hint)
     return shards, without_results
+
+
+def _proposed_routes(shard: Shard) -> list[str]:
+    """They take the place of those that wait in the destination from an earlier merge."""
+    names = (name for name in artifacts(shard.folder) if name.startswith(f"{PROPOSALS}/") and name.endswith(".yaml"))
+    return [name.removeprefix(f"{PROPOSALS}/").removesuffix(".yaml") for name in names]
 
 
 def _brought_in(shard: Shard, files: ReportFiles) -> Shard:
@@ -77,7 +88,7 @@ def _brought_in(shard: Shard, files: ReportFiles) -> Shard:
                 files.folder.claim([candidate])
                 shutil.copyfile(source, target)
             # A route has one proposal, found by its name. Where two shards healed it, the first one's stands.
-            elif path.parts[0] != "routes" and not filecmp.cmp(source, target, shallow=False):
+            elif path.parts[0] != PROPOSALS and not filecmp.cmp(source, target, shallow=False):
                 continue
             if candidate != name:
                 moved[name] = candidate

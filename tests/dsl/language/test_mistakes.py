@@ -19,7 +19,7 @@ from arbigent_dsl.language.parsing import parse_check
         ('text(id "n") == 1', "== 1", "put the number in quotes"),
         ('count(row) > "1"', '> "1"', "compares numbers"),
         ("url matches /(/", "/(/", "bad regular expression"),
-        ('platform == "iOS"', '== "iOS"', 'did you mean "ios"'),
+        ('platform == "ios17"', '== "ios17"', 'did you mean "ios"'),
         ('"a" == "a"', '== "a"', "two constants"),
         ("visible button 3 of 2", "3 of 2", "no 3 of 2"),
         ("The cart is empty", "cart is empty", '"assert" step'),

@@ -166,3 +166,10 @@ def test_a_check_on_requests_or_downloads_is_an_error_where_only_a_phone_runs_it
     assert ["seen only on the web" in message for message in errors(result)] == [True] * (
         refused and "web" not in platforms
     )
+
+
+def test_a_platform_in_a_check_may_be_in_any_letter_case():
+    loose, exact = steps_of(
+        plan_of("""scenarios: [{steps: [{expect: platform != "iOS"}, {expect: platform != "ios"}]}]""")
+    )
+    assert loose.checks == exact.checks

@@ -1,10 +1,13 @@
 """Taking screenshots, and comparing the screen with one."""
 
+import os
 import posixpath
 import re
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from arbigent.core.files import write_atomically, write_fault
 from arbigent.core.results import Attachment
 from arbigent.maestro.builtin.errors import CommandFailed
 from arbigent.maestro.builtin.session import Handler, Session
@@ -32,9 +35,29 @@ def _assert(session: Session, command: Command) -> str:
     threshold = session.number(command, "thresholdPercentage", _THRESHOLD_PERCENT)
     written = command.options["path"]
     path = posixpath.normpath(written if written.lower().endswith(_SUFFIXES) else f"{written}.png")
-    baseline, taken = _baseline(session, path), _picture(session, command)
+    source, taken = _baseline(session, path), _picture(session, command)
+    approved = session.context.approved
+    # A baseline is settled once in a run, so that two different screens cannot both pass against it.
+    if approved is None or not isinstance(source, Path) or source.resolve() in approved:
+        return _compare(session, path, source, taken, threshold)
+    approved.add(source.resolve())
+    attached = len(session.attachments)
     try:
-        expected = decode(baseline)
+        return _compare(session, path, source, taken, threshold)
+    except CommandFailed:
+        del session.attachments[attached:]
+    _approve(source, taken)
+    _attach(session, "snapshot-actual", path, taken, "-actual")
+    session.context.log("info", f"The picture was written to {source}.")
+    return f"approved as {quote(path)}"
+
+
+def _compare(session: Session, path: str, source: Path | bytes, taken: bytes, threshold: float) -> str:
+    if isinstance(source, Path) and not os.path.isfile(source):  # noqa: PTH113
+        message = f"there is no picture {quote(path)} beside {session.flow.path} to compare with"
+        raise CommandFailed(message, hint="run with --update-snapshots, look at the picture and commit it")
+    try:
+        expected = decode(source.read_bytes() if isinstance(source, Path) else source)
     except (OSError, ValueError) as error:
         raise CommandFailed(f"{quote(path)} is not a picture that can be read", hint="save it as a PNG") from error
     actual = decode(taken)
@@ -55,6 +78,20 @@ def _assert(session: Session, command: Command) -> str:
     raise failure
 
 
+def _approve(file: Path, taken: bytes) -> None:
+    from PIL import Image
+
+    picture = BytesIO()
+    try:
+        decode(taken).save(picture, Image.registered_extensions()[file.suffix.lower()], quality=100)
+    except KeyError:
+        raise CommandFailed(f"a {file.suffix} picture cannot be written", hint="name a .png instead") from None
+    try:
+        write_atomically(file, picture.getvalue())
+    except OSError as error:
+        raise write_fault(error, file) from error
+
+
 def _picture(session: Session, command: Command) -> bytes:
     if command.selector is None:
         return session.context.screenshot()
@@ -66,17 +103,12 @@ def _picture(session: Session, command: Command) -> bytes:
     return encode(image.crop((box.left, box.top, box.right, box.bottom)))
 
 
-def _baseline(session: Session, path: str) -> bytes:
-    """Beside the flow, among those that it took, or in the working folder."""
+def _baseline(session: Session, path: str) -> Path | bytes:
+    """Beside the flow, among those that it took, or in the working folder. A new one goes beside the flow."""
     beside = session.context.project_folder / posixpath.dirname(session.flow.path) / path
-    for source in (beside, session.pictures.get(path), Path(path)):
-        try:
-            if source is not None:
-                return source if isinstance(source, bytes) else source.read_bytes()
-        except (OSError, ValueError):
-            continue
-    hint = "make one with takeScreenshot, and copy it from the results to the flow's folder"
-    raise CommandFailed(f"there is no picture {quote(path)} beside {session.flow.path} to compare with", hint=hint)
+    # Unlike Path.is_file, this never raises.
+    on_disk = [file for file in (beside, Path(path)) if os.path.isfile(file)]  # noqa: PTH113
+    return beside if beside in on_disk else session.pictures.get(path) or next(iter(on_disk), beside)
 
 
 def _differences(expected: "Image", actual: "Image") -> "Image":
