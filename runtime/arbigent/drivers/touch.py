@@ -1,10 +1,12 @@
 """What the Android and iOS drivers share: knowing the screen's size, and aiming a finger within it."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from arbigent.core.actions import Scroll, Swipe
 from arbigent.core.driver import Driver
-from arbigent.core.errors import ActionRefused
+from arbigent.core.errors import ActionRefused, RefusedAfterTap
 from arbigent.core.geometry import Point, Rect
 from arbigent.core.raw_tree import RawTree
 
@@ -12,6 +14,15 @@ from arbigent.core.raw_tree import RawTree
 _EDGE_SHARE = 0.08
 # Slow enough for a list to stop near where the finger leaves it.
 _SCROLL_MS = 700
+
+
+@contextmanager
+def after_tap() -> Iterator[None]:
+    """A refusal inside comes after a tap that may have had an effect, which a route has to keep."""
+    try:
+        yield
+    except ActionRefused as refusal:
+        raise RefusedAfterTap(refusal.message, hint=refusal.hint) from refusal
 
 
 class TouchDriver(Driver):

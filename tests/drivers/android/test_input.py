@@ -2,7 +2,7 @@ import pytest
 
 from arbigent.core import actions
 from arbigent.core.actions import Key, Target
-from arbigent.core.errors import ActionRefused, EnvironmentFault
+from arbigent.core.errors import ActionRefused, EnvironmentFault, RefusedAfterTap
 from arbigent.core.geometry import Point
 from tests.support.devices.lab import shows, tap, target, type_into
 
@@ -100,3 +100,10 @@ def test_a_drag_is_refused_where_input_has_none(lab):
     driver = lab.drive(lab.android(api=24))
     with pytest.raises(ActionRefused, match="Unknown command"):
         driver.perform(actions.Drag(Target(Point(9, 300)), Target(Point(9, 600))))
+
+
+def test_text_that_is_refused_tells_that_its_field_was_tapped(phone, driver):
+    phone.faults.at("input text", ("Killed", 137))
+    with pytest.raises(RefusedAfterTap, match="cannot type"):
+        type_into(driver, 'id "title"', "a")
+    assert phone.app.taps == ["title"]

@@ -5,7 +5,7 @@ from PIL import Image
 
 from arbigent.core import actions
 from arbigent.core.actions import Key, Target
-from arbigent.core.errors import ActionRefused, EnvironmentFault
+from arbigent.core.errors import ActionRefused, EnvironmentFault, RefusedAfterTap
 from arbigent.core.geometry import Point, Rect
 from arbigent.maestro.builtin import view
 from arbigent.screen.projection import project
@@ -90,6 +90,12 @@ def test_an_old_webdriveragent_is_tapped_by_its_old_path_but_no_other_error_is_r
 def test_keys_that_no_field_would_take_are_refused(driver, action):
     with pytest.raises(ActionRefused, match="no field has the focus"):
         driver.perform(action)
+
+
+def test_typing_into_what_is_no_field_tells_that_it_was_tapped(phone, driver):
+    with pytest.raises(RefusedAfterTap, match="no field has the focus"):
+        type_into(driver, 'id "help"', "a")
+    assert phone.app.taps == ["help"]
 
 
 def test_typing_waits_for_the_keyboard_and_starts_slowly(phone, driver):

@@ -29,7 +29,7 @@ from arbigent.drivers.android.ports import ReversePorts
 from arbigent.drivers.android.system import System
 from arbigent.drivers.options import DriverRequest
 from arbigent.drivers.recovery import comes_true
-from arbigent.drivers.touch import TouchDriver
+from arbigent.drivers.touch import TouchDriver, after_tap
 
 _CLEAN_UP_S = 10
 _DRAG_MS = 1000
@@ -279,6 +279,12 @@ class AndroidDriver(TouchDriver):
         if action.target and not (field and _is_focused(field)):
             self._tap(actions.Tap(action.target))
             self._keys.wait_until_shown()
+            with after_tap():
+                self._fill(action, field)
+        else:
+            self._fill(action, field)
+
+    def _fill(self, action: actions.TypeText, field: RawNode | None) -> None:
         if action.clear:
             field = field or next(filter(_is_focused, self._look().root.walk()), None)
             self._keys.clear(len(field.attributes.get("text", "")) if field else 0)

@@ -18,7 +18,7 @@ from arbigent.drivers.ios.hierarchy import FIELDS
 from arbigent.drivers.ios.installing import install
 from arbigent.drivers.options import DriverRequest
 from arbigent.drivers.recovery import comes_true
-from arbigent.drivers.touch import TouchDriver
+from arbigent.drivers.touch import TouchDriver, after_tap
 
 _CLEAN_UP_S = 10
 _EMPTY_S = 3
@@ -211,8 +211,14 @@ class IosDriver(TouchDriver):
         is_ready = field and _has_focus(field) and (self._backend.is_tv or action.clear or _is_empty(field))
         if action.target and not is_ready:
             self._backend.tap(self._touchable(_end_of(field) if field else action.target.point), 1, 0)
-        elif self._backend.is_tv:
+            with after_tap():
+                self._fill(action, field)
+            return
+        if self._backend.is_tv:
             self._open_focused_field()
+        self._fill(action, field)
+
+    def _fill(self, action: actions.TypeText, field: RawNode | None) -> None:
         if action.clear:
             fields = [field] if field else [node for node in self._look().root.walk() if node.tag in FIELDS]
             self._backend.clear_field(max((len(one.attributes.get("value", "")) for one in fields), default=0))
