@@ -1,13 +1,14 @@
 """Which variables a scenario reads, and which secrets a project spells out."""
 
 import re
-from collections.abc import Container, Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
 from itertools import count
 
 from arbigent_dsl.language.templates import Template
 from arbigent_dsl.language.tree import variable_names
 from arbigent_dsl.maestro.apps import app_variables
-from arbigent_dsl.plan.model import Plan
+from arbigent_dsl.plan.model import Plan, Scenario
 from arbigent_dsl.plan.nodes import (
     DeviceNode,
     MaestroNode,
@@ -28,11 +29,17 @@ def needed(plan: Plan, scenario_id: str, given: Container[str] = ()) -> dict[str
     """
     chain = plan.chain(scenario_id)
     order = [node for each in chain for node in each.steps] + [node for each in chain[::-1] for node in each.cleanup]
+    return _needed(plan, order, given)
+
+
+def _needed(
+    plan: Plan, order: Iterable[str], given: Container[str], earlier: Container[str] = ()
+) -> dict[str, Position]:
     defaults = variable_defaults(plan.settings)
     found: dict[str, Position] = {}
     captured: set[str] = set()
     for node in (plan.nodes[node_id] for node_id in order):
-        pending = [(name, position) for name, position in reads(plan, node) if name not in captured]
+        pending = [(name, at) for name, at in reads(plan, node) if name not in captured and name not in earlier]
         for name, position in pending:
             if name not in found:
                 found[name] = position
@@ -44,13 +51,37 @@ def needed(plan: Plan, scenario_id: str, given: Container[str] = ()) -> dict[str
 
 def unbound(plan: Plan, scenario_id: str, given: Container[str] = ()) -> dict[str, Position]:
     """Those of `needed` that are not given, have no default and are not built in. Secrets count once `given`."""
-    web = plan.settings.web
-    bound = {UNIQUE, *variable_defaults(plan.settings), *([BASE_URL] if web.server and web.server.directory else [])}
+    bound = _bound(plan)
     return {
         name: position
         for name, position in needed(plan, scenario_id, given).items()
         if name not in given and name not in bound
     }
+
+
+def unbound_anywhere(plan: Plan, given: Container[str] = ()) -> set[str]:
+    """The names that are `unbound` in any scenario. Each scenario is read once, however long its chain."""
+    dependants: defaultdict[str | None, list[Scenario]] = defaultdict(list)
+    for scenario in plan.scenarios.values():
+        dependants[scenario.dependency].append(scenario)
+    found: set[str] = set()
+    inherited: set[str] = set()
+    # A set on the stack holds the captures to forget once all of a scenario's dependants are done.
+    pending: list[Scenario | set[str]] = [*dependants[None]]
+    while pending:
+        if isinstance(item := pending.pop(), set):
+            inherited -= item
+            continue
+        found.update(_needed(plan, (*item.steps, *item.cleanup), given, inherited))
+        captured = {name for node in item.steps for name in plan.nodes[node].captured_variables()} - inherited
+        inherited |= captured
+        pending += [captured, *dependants[item.id]]
+    return {name for name in found - _bound(plan) if name not in given}
+
+
+def _bound(plan: Plan) -> set[str]:
+    web = plan.settings.web
+    return {UNIQUE, *variable_defaults(plan.settings), *([BASE_URL] if web.server and web.server.directory else [])}
 
 
 def reads(plan: Plan, node: Node) -> Iterator[tuple[str, Position]]:

@@ -1,4 +1,4 @@
-from arbigent_dsl.plan.variables import needed, unbound
+from arbigent_dsl.plan.variables import needed, unbound, unbound_anywhere
 from tests.dsl.projects import plan_of
 
 PLAN = plan_of(r"""
@@ -39,3 +39,16 @@ def test_a_given_variable_needs_nothing_that_its_default_reads():
 def test_a_base_url_that_reads_its_own_variable_leaves_it_to_be_given():
     plan = plan_of("settings: {web: {baseUrl: '{{baseUrl}}'}}\nscenarios: [{id: a, goal: 'Open {{baseUrl}}'}]")
     assert set(unbound(plan, "a")) == {"baseUrl"}
+
+
+def test_a_capture_binds_a_name_for_dependants_and_not_for_their_siblings():
+    assert unbound_anywhere(PLAN, {"baseUrl"}) == {"domain", "early", "refund", "coupon", "source"}
+    plan = plan_of("""
+        scenarios:
+          - {id: before, goal: "Use {{a}}"}
+          - {id: parent, steps: [{capture: {a: url, b: url, c: url}}]}
+          - {id: child, dependency: parent, goal: "Use {{b}}"}
+          - {id: other, dependency: parent, steps: [{capture: {b: url}}]}
+          - {id: after, goal: "Use {{c}}"}
+    """)
+    assert unbound_anywhere(plan) == {"a", "c"}

@@ -11,7 +11,7 @@ from arbigent.models.contract import Picture, Tool
 from arbigent.replay.inventory import inventory
 from arbigent.reports import wording
 from arbigent.screen.screenshots import extension
-from arbigent.studio.running.history import History, signature
+from arbigent.studio.running.history import History, signatures
 from arbigent.studio.running.jobs import Job, Outcome
 from arbigent.studio.running.manual_input import Pointed
 from arbigent.studio.running.manual_solver import Question
@@ -24,12 +24,13 @@ _STATES = {"missing": "no route", "never": "always asks the model"}
 
 def scenarios(prepared: Preparation, history: History) -> str:
     plan, lines = prepared.plan, []
+    current = signatures(plan)
     for scenario in plan.scenarios.values():
         facts = [str(scenario.position)]
         facts += [f"depends on {scenario.dependency}"] if scenario.dependency else []
         facts += [f"tags: {', '.join(scenario.tags)}"] if scenario.tags else []
         if (last := history.latest.get(scenario.id)) and last.result:
-            edited = last.signature != signature(plan, scenario.id)
+            edited = last.signature != current[scenario.id]
             facts.append(f"last run: {wording.outcome(last.result)}{', before an edit' * edited}")
         lines.append(f"{scenario.id} ({'; '.join(facts)})")
         for node in (plan.nodes[node] for node in (*scenario.steps, *scenario.cleanup)):

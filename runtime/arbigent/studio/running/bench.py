@@ -24,7 +24,7 @@ from arbigent.studio.pulse import Pulse
 from arbigent.studio.running import partial_plans
 from arbigent.studio.running.device import Device
 from arbigent.studio.running.frames import Frames
-from arbigent.studio.running.history import History, signature
+from arbigent.studio.running.history import History, signatures
 from arbigent.studio.running.jobs import Job, Kind
 from arbigent.studio.running.manual_solver import ManualSolver, Question
 from arbigent.studio.running.scratch_routes import ScratchRoutes, scratch_routes
@@ -65,10 +65,12 @@ class Bench:
         _prepared(project, selected, options)
 
         def work(job: Job) -> None:
+            as_run = signatures(project.plan)
+
             def record(event: Event) -> None:
                 if isinstance(event, ScenarioFinished):
                     outcome = job.outcomes[event.result.id]
-                    outcome.signature = signature(project.plan, event.result.id)
+                    outcome.signature = as_run[event.result.id]
                     self.history.record(event.result.id, outcome, started)
                     self.pulse.beat()
 

@@ -5,6 +5,7 @@ import re
 import shutil
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from uuid import uuid4
 
@@ -12,8 +13,7 @@ from arbigent.core.errors import UsageError
 from arbigent.reports import stored, wording
 from arbigent.reports.record import RunRecord, fingerprint_of
 from arbigent.studio.running.jobs import Outcome
-from arbigent.studio.running.partial_plans import in_order
-from arbigent_dsl.plan.model import Plan
+from arbigent_dsl.plan.model import Plan, Scenario
 from arbigent_dsl.plan.nodes import MaestroNode
 
 SUBFOLDER = "studio"
@@ -64,22 +64,36 @@ class History:
         # A run has emptied the folder of what the one before it left.
         for scenario in [name for name, outcome in self.latest.items() if outcome.folder == folder]:
             del self.latest[scenario], self._times[scenario]
-        unchanged = record.facts.fingerprint == fingerprint_of(plan)
+        unchanged = signatures(plan) if record.facts.fingerprint == fingerprint_of(plan) else {}
         for result in record.result.scenarios:
-            same = signature(plan, result.id) if unchanged and result.id in plan.scenarios else ""
+            same = unchanged.get(result.id, "")
             outcome = Outcome(folder, record.outline, result, result.attempts, started=True, signature=same)
             self.record(result.id, outcome, record.facts.started)
         if folder != self.root:
             self._own.add(folder)
 
 
-def signature(plan: Plan, scenario: str) -> str:
-    """Changes when an edit could change the scenario's result, and not when its lines only move."""
-    nodes = in_order(plan, scenario)
+def signatures(plan: Plan) -> dict[str, str]:
+    """A scenario's changes when an edit could change its result, and not when its lines only move."""
+    found: dict[str | None, str] = {None: _digest(repr(plan.settings))}
+    for scenario in plan.scenarios.values():
+        line: list[Scenario] = []
+        ancestor: str | None = scenario.id
+        while ancestor is not None and ancestor not in found:
+            line.append(plan.scenarios[ancestor])
+            ancestor = line[-1].dependency
+        for one in reversed(line):
+            found[one.id] = _digest(found[one.dependency] + _own_text(plan, one))
+    return {name: found[name] for name in plan.scenarios}
+
+
+def _own_text(plan: Plan, scenario: Scenario) -> str:
+    nodes = [plan.nodes[node] for node in (*scenario.steps, *scenario.cleanup)]
     flows = [flow.text for node in nodes if isinstance(node, MaestroNode) for flow in plan.flows.reachable(node.flow)]
     # A flow that is written in the project is named after its place.
-    keys = [node.flow for node in nodes if isinstance(node, MaestroNode)]
-    text = _POSITION.sub("", repr((plan.settings, nodes, flows)))
-    for key in keys:
-        text = text.replace(repr(key), "")
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+    nodes = [replace(node, flow="") if isinstance(node, MaestroNode) else node for node in nodes]
+    return repr((scenario.tolerate, scenario.allow_crash, nodes, flows))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(_POSITION.sub("", text).encode(errors="replace")).hexdigest()

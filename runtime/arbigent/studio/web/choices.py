@@ -17,7 +17,7 @@ from arbigent.models.providers import PROVIDERS
 from arbigent.models.source import ModelSource
 from arbigent.replay.modes import RoutesMode
 from arbigent_dsl.language.tree import Platform
-from arbigent_dsl.plan.variables import unbound
+from arbigent_dsl.plan.variables import unbound_anywhere
 from arbigent_dsl.project.settings import Settings
 
 
@@ -77,7 +77,7 @@ def choices_view(options: RunOptions, prepared: Preparation | None) -> dict[str,
             for one in PROVIDERS.values()
         ],
         "given": sorted(options.variables),
-        "unbound": _unbound(prepared) if prepared else [],
+        "unbound": sorted(unbound_anywhere(prepared.plan, prepared.given)) if prepared else [],
         "unset_secrets": sorted(prepared.plan.settings.secrets.keys() - prepared.given.keys()) if prepared else [],
     }
 
@@ -88,10 +88,6 @@ def next_password(values: Collection[str], settings: Settings) -> tuple[str, str
     numbered = (f"password{number if number > 1 else ''}" for number in count(1))
     name = next(name for name in chain(lacking, numbered) if name not in values)
     return name, settings.secrets.get(name, f"APP_{name.upper()}")
-
-
-def _unbound(prepared: Preparation) -> list[str]:
-    return sorted({name for one in prepared.plan.scenarios for name in unbound(prepared.plan, one, prepared.given)})
 
 
 def _shown(endpoint: str | None) -> str:

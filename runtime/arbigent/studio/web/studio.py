@@ -21,7 +21,7 @@ from arbigent.studio.editing.workspace import Workspace
 from arbigent.studio.running import manual_input, review
 from arbigent.studio.running.bench import Bench
 from arbigent.studio.running.frames import Frame
-from arbigent.studio.running.history import SUBFOLDER, signature
+from arbigent.studio.running.history import SUBFOLDER, signatures
 from arbigent.studio.running.jobs import Job
 from arbigent.studio.web import gestures
 from arbigent.studio.web.choices import Choices, chosen, next_password
@@ -272,12 +272,11 @@ class Studio:
     def _edited_since(self) -> set[str]:
         """The scenarios whose result is that of an earlier text."""
         plan, latest = self.workspace.standing.plan, dict(self.bench.history.latest)
-        if plan is None:
+        if plan is None or not latest:
             return set()
         if self._signatures[0] is not plan:
-            self._signatures = plan, {}
+            self._signatures = plan, signatures(plan)
         known = self._signatures[1]
-        known |= {name: signature(plan, name) for name in (latest.keys() & plan.scenarios.keys()) - known.keys()}
         return {name for name, outcome in latest.items() if outcome.signature != known.get(name)}
 
     def _look_again(self) -> None:
