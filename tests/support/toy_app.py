@@ -58,9 +58,7 @@ class ToyApp(Driver):
 
     def read(self):
         self.reads += 1
-        for timer in [timer for timer in self._timers if timer[0] <= self.clock.now()]:
-            self._timers.remove(timer)
-            timer[1]()
+        self._run_timers()
         return RawTree("web", self._root(), VIEWPORT, url=self.url)
 
     def screenshot(self, *, lossless=True):
@@ -92,6 +90,11 @@ class ToyApp(Driver):
                 self._call(next((one for one in self._root().walk() if ":focused" in one.attributes), None), "enter")
             case actions.OpenLink(link):
                 self.url = link
+
+    def _run_timers(self):
+        for timer in [timer for timer in self._timers if timer[0] <= self.clock.now()]:
+            self._timers.remove(timer)
+            timer[1]()
 
     def _reset(self):
         self.fields, self.url, self.colour = {}, "http://toy.test/", "white"

@@ -1,0 +1,141 @@
+"""What the app does behind its screen decides a goal, whatever the screen shows and the model claims."""
+
+import json
+
+import pytest
+
+from arbigent.core.evidence import HttpRequest, PageError
+from tests.replay.apps import ADD_MILK, adding, believer, broken, nothing, record
+from tests.support.scripted_model import ScriptedModel, achieved, click, type_into
+from tests.support.served_app import ServedTodos
+
+BOTH = pytest.mark.parametrize("step", [ADD_MILK, {"goal": "Add Milk"}], ids=["expect", "no expect"])
+BROKEN = {
+    "POST /api/todos was answered 500": lambda: ServedTodos("Eggs", statuses=[500]),
+    "POST /api/todos was answered 403": lambda: ServedTodos("Eggs", statuses=[403]),
+    "POST /api/todos was never answered": lambda: ServedTodos("Eggs", delay=60),
+    "did not send POST /api/todos": lambda: broken(ServedTodos("Eggs"), send=nothing),
+    'no longer carries "Milk"': lambda: sending({"title": ""}),
+    "was sent twice": lambda: sending({"title": "Milk"}, {"title": "Milk"}),
+    "TypeError: x is null": lambda: ServedTodos("Eggs", also=[PageError("TypeError: x is null")]),
+}
+
+
+def sending(*bodies):
+    app = ServedTodos("Eggs")
+    return broken(app, send=lambda _: [ServedTodos.send(app, body) for body in bodies])
+
+
+def recorded(stage, step=ADD_MILK, **settings):
+    return record(stage, step, ServedTodos("Eggs"), adding(), **settings)
+
+
+def test_a_route_stores_the_write_and_not_its_body(stage):
+    recorded(stage)
+    assert stage.route["actions"][1]["writes"] == [{"request": 'POST "/api/todos"', "status": "2xx", "carries": ["Milk"]}]
+    assert "title" not in stage.route_files[0].read_text()
+
+
+@BOTH
+@pytest.mark.parametrize("cause", BROKEN)
+def test_a_replay_fails_with_the_cause_and_asks_no_model(stage, step, cause):
+    recorded(stage, step)
+    run = stage.run(BROKEN[cause](), model := believer())
+    assert run.code == 1 and cause in run.step.problem.message and not model.requests
+    assert "tolerate:" in run.problem and "refresh" not in run.problem
+
+
+@BOTH
+def test_a_first_recording_fails_on_a_server_error_and_saves_nothing(stage, step):
+    run = stage.steps(step).run(ServedTodos(statuses=[500]), adding())
+    assert run.code == 1 and "was answered 500" in run.problem and not stage.route_files
+
+
+def test_a_flow_fails_on_a_server_error_too(stage):
+    flow = {"maestro": [{"tapOn": "New todo"}, {"inputText": "Milk"}, {"tapOn": "Add"}, {"assertVisible": "Milk"}]}
+    assert stage.steps(flow).run(ServedTodos()).passed
+    assert "POST /api/todos was answered 500" in stage.run(ServedTodos(statuses=[500])).problem
+
+
+def test_a_step_waits_for_its_write(stage):
+    recorded(stage)
+    app = ServedTodos("Eggs", delay=0.8)
+    assert stage.run(app, routes="frozen").passed and app.stored == [{"title": "Milk"}]
+
+
+def test_a_moved_write_is_healed_with_no_model(stage):
+    recorded(stage)
+    run = stage.run(ServedTodos("Eggs", path="/v2/items"), model := believer())
+    assert run.passed and run.step.method == "healed" and not model.requests
+    assert stage.proposals[0]["actions"][1]["writes"][0]["request"] == 'POST "/v2/items"'
+
+
+def test_a_heal_must_cause_the_recorded_write(stage):
+    def renamed(**more):
+        app = ServedTodos("Eggs")
+        return broken(app, view=lambda: ServedTodos.view(app).replace(">Add<", ">Create<"), **more)
+
+    recorded(stage)
+    moves = [type_into("New todo", "Milk"), click('"Create"'), achieved('text "Milk"')]
+    assert stage.run(renamed(), ScriptedModel(moves)).step.method == "healed"
+    assert "did not send POST /api/todos" in stage.run(renamed(send=nothing), ScriptedModel(moves)).problem
+
+
+def test_an_exception_that_the_recording_saw_is_only_a_warning(stage):
+    def throwing():
+        return ServedTodos("Eggs", also=[PageError("Error: no ads")])
+
+    record(stage, ADD_MILK, throwing(), adding())
+    run = stage.run(throwing(), routes="frozen")
+    assert run.passed and run.step.warnings == ("uncaught Error: no ads",)
+
+
+@pytest.mark.parametrize("where", ["step", "scenario", "settings"])
+def test_tolerate_allows_it(stage, where):
+    recorded(stage)
+    at = {name: {"tolerate": 'POST "/api/todos"'} if name == where else {} for name in ("step", "scenario", "settings")}
+    stage.project({"id": "main", "steps": [ADD_MILK | at["step"]], **at["scenario"]}, **at["settings"])
+    run = stage.run(ServedTodos("Eggs", statuses=[500]), routes="frozen")
+    assert run.passed and not run.step.warnings
+
+
+@pytest.mark.parametrize("text", ["12 passed, 0 failed", "Unable to attend? Tell us", "Payment failed"])
+def test_words_that_stand_on_the_page_fail_nothing(stage, text):
+    recorded(stage)
+    assert stage.run(ServedTodos("Eggs", above=f'<p :tone="red">{text}</p>'), routes="frozen").passed
+
+
+@pytest.mark.parametrize(
+    ("check", "holds"),
+    [
+        ('sent POST "/api/todos"', True),
+        ('sent POST "/api/*"', True),
+        ('sent DELETE "/api/todos"', False),
+        ('not sent POST "/api/todos"', False),
+        ('status(POST "/api/todos") == 201', True),
+        ('status(POST "/api/todos") == 200', False),
+        ('status(POST "/api/likes") != 500', False),
+        ('body(POST "/api/todos") contains "Milk"', True),
+        ('body(POST "/api/todos") contains "Eggs"', False),
+        ('downloaded "todos.csv"', False),
+    ],
+)
+def test_a_lone_expect_is_about_the_last_step_that_acted(stage, check, holds):
+    run = stage.steps(ADD_MILK, {"expect": 'visible "Todos"'}, {"expect": check}).run(ServedTodos(), adding())
+    assert run.code == (0 if holds else 1)
+
+
+def test_an_earlier_steps_request_does_not_count(stage):
+    idle = {"maestro": [{"tapOn": "Todos"}]}
+    assert stage.steps(ADD_MILK, idle, {"expect": 'sent POST "/api/todos"'}).run(ServedTodos(), adding()).code == 1
+
+
+def test_a_warning_on_a_passing_scenario_is_in_every_report(stage):
+    recorded(stage)
+    read = HttpRequest(method="GET", url="http://toy.test/api/avatar?key=k3y", status=502)
+    assert stage.run(ServedTodos("Eggs", also=[read]), reports=True).passed
+    for name in ("junit.xml", "results.json", "result.yml", "report.html", "arbigent.log"):
+        text = (stage.results / name).read_text()
+        assert "GET /api/avatar was answered 502" in text and "k3y" not in text, name
+    (scenario,) = json.loads((stage.results / "results.json").read_text())["run"]["result"]["scenarios"]
+    assert [one["address"] for one in scenario["attempts"][0]["steps"][0]["requests"]] == ["/api/todos", "/api/avatar"]

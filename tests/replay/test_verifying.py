@@ -1,0 +1,47 @@
+"""A new route is replayed once before it is saved."""
+
+import subprocess
+import sys
+
+from tests.replay.apps import ADD_MILK, RENAME, Profile, adding, believer, broken, record, renaming
+from tests.support.scripted_model import ScriptedModel, achieved, click
+from tests.support.toy_app import Todos, ToyApp
+
+
+def test_it_is_replayed_once_with_no_model_and_is_no_attempt_of_the_report(stage):
+    run = record(stage, ADD_MILK, app := Todos(), model := adding())
+    assert app.landed == ["add", "add"] and len(model.requests) == 2
+    assert len(run.scenario.attempts) == 1 and not run.step.warnings
+
+
+def test_it_can_be_skipped(stage):
+    assert stage.steps(ADD_MILK).run(app := Todos(), adding(), verify_routes=False).passed
+    assert app.landed == ["add"] and stage.route_files
+
+
+def test_a_route_that_does_not_replay_is_saved_and_the_action_is_named(stage):
+    app = Profile()
+    once = broken(app, start=lambda: Profile.start(app) if app.attempts == 1 else app.show("<p>Gone</p>"))
+    (warning,) = record(stage, RENAME, once, renaming()).step.warnings
+    assert "did not replay" in warning and 'button "Edit"' in warning
+
+
+def ordering(number, total=1200):
+    app = ToyApp()
+    return broken(
+        app,
+        start=lambda: app.show('<button do="buy">Buy</button>'),
+        buy=lambda: app.show(f"<p>Order {number(app)}</p><p>Total {total}</p>"),
+    )
+
+
+def test_only_what_differed_between_the_two_may_vary(stage):
+    model = ScriptedModel([click("Buy"), achieved("Order", "Total")])
+    record(stage, {"goal": "Buy it"}, ordering(lambda app: 48210 + app.attempts), model)
+    assert stage.run(ordering(lambda _: 77777), routes="frozen").passed
+    assert stage.run(ordering(lambda _: 77777, total=9900), believer()).code == 1
+
+
+def test_replay_does_not_load_the_agent():
+    script = "import sys, arbigent.replay.goal; sys.exit(any(name.startswith('arbigent.agent') for name in sys.modules))"
+    assert subprocess.run([sys.executable, "-c", script], timeout=60, check=False).returncode == 0
