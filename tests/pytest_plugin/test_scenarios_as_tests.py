@@ -33,7 +33,7 @@ scenarios:
 @pytest.fixture
 def folder(tmp_path):
     (tmp_path / "site").mkdir()
-    (tmp_path / "site/index.html").write_text("<h1>Hello, Ada</h1>")
+    (tmp_path / "site/index.html").write_text("<h1>Hello, Ada</h1><script>console.error('no fonts')</script>")
     (tmp_path / "arbigent.yaml").write_text(PROJECT)
     (tmp_path / "other.yaml").write_text("scenarios: [{id: other, goal: Look}]")
     (tmp_path / "pytest.ini").write_text("[pytest]")
@@ -92,6 +92,7 @@ def test_xdist_distributes_scenarios_and_each_keeps_its_verdict(folder):
     flags = "--arbigent-args=--variables name=Ada --maestro-engine builtin"
     shown = pytest_in(folder, "--arbigent", flags, "-n2", "-v", "--junit-xml=out.xml", code=1)
     assert "1 failed, 1 passed, 1 skipped" in shown
+    assert "PytestWarning: console error: no fonts" in shown
     assert "[gw0]" in shown and "[gw1]" in shown
     cases = {case.get("name"): case for case in ElementTree.parse(folder / "out.xml").iter("testcase")}
     failure = cases["says goodbye"].find("failure").text

@@ -32,7 +32,9 @@ def recorded(stage, step=ADD_MILK, **settings):
 
 def test_a_route_stores_the_write_and_not_its_body(stage):
     recorded(stage)
-    assert stage.route["actions"][1]["writes"] == [{"request": 'POST "/api/todos"', "status": "2xx", "carries": ["Milk"]}]
+    assert stage.route["actions"][1]["writes"] == [
+        {"request": 'POST "/api/todos"', "status": "2xx", "carries": ["Milk"]}
+    ]
     assert "title" not in stage.route_files[0].read_text()
 
 

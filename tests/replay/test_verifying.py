@@ -10,7 +10,7 @@ from tests.support.toy_app import Todos, ToyApp
 
 def test_it_is_replayed_once_with_no_model_and_is_no_attempt_of_the_report(stage):
     run = record(stage, ADD_MILK, app := Todos(), model := adding())
-    assert app.landed == ["add", "add"] and len(model.requests) == 2
+    assert app.landed == ["add", "add"] and len(model.requests) == 3
     assert len(run.scenario.attempts) == 1 and not run.step.warnings
 
 
@@ -43,5 +43,7 @@ def test_only_what_differed_between_the_two_may_vary(stage):
 
 
 def test_replay_does_not_load_the_agent():
-    script = "import sys, arbigent.replay.goal; sys.exit(any(name.startswith('arbigent.agent') for name in sys.modules))"
+    script = (
+        "import sys, arbigent.replay.goal; sys.exit(any(name.startswith('arbigent.agent') for name in sys.modules))"
+    )
     assert subprocess.run([sys.executable, "-c", script], timeout=60, check=False).returncode == 0

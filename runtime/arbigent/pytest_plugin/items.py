@@ -72,6 +72,8 @@ class ScenarioItem(pytest.Item):
         (result,) = run.scenarios
         report = options.results_folder / "report.html"
         self.user_properties += [("arbigent.outcome", wording.outcome(result)), ("arbigent.report", str(report))]
+        for warning in result.warnings:
+            self.warn(pytest.PytestWarning(wording.printable(warning)))
         if result.status is Status.SKIPPED and run.exit_code != 3:
             pytest.skip(wording.explain(result).problem.message)
         if run.passed:
