@@ -1,3 +1,5 @@
+import pytest
+
 from arbigent.core.errors import AppCrashed, EnvironmentFault, FatalFault
 from tests.engine.test_steps import types
 from tests.replay.apps import broken
@@ -105,3 +107,12 @@ def test_a_dependency_and_a_launch_do_not_pass_a_scenario_whose_steps_were_all_l
         {"id": "second", "dependency": "first", "initializationMethods": launch, "steps": guarded},
     )
     assert [stage.run(app).scenario.status for app in (Todos(), Todos("Milk"))] == ["skipped", "passed"]
+
+
+@pytest.mark.parametrize("text", ["Todos", "Milk"])
+def test_only_a_failed_attempt_keeps_the_devices_log_and_without_secrets(stage, text):
+    app = Todos()
+    app.device_log = lambda: "E/Auth: bad hunter2-x"
+    run = stage.steps({"expect": f'visible "{text}"'}).run(app, variables={"password": "hunter2-x"})
+    logs = [stage.results / one.path for one in run.scenario.attempts[0].attachments if one.kind == "device-log"]
+    assert [log.read_text() for log in logs] == ([] if run.passed else ["E/Auth: bad {{password}}"])

@@ -52,6 +52,7 @@ class Runner:
     maestro_engine: MaestroEngine | None = None
     workers: int = 1
     devices: Sequence[str] = ()
+    app: StrPath | None = None
     headed: bool = False
     fail_fast: bool = False
     fail_on_heal: bool = False
@@ -181,6 +182,7 @@ class Runner:
             devices=DeviceOptions(
                 devices=tuple(names("devices", self.devices)),
                 driver=self.driver if isinstance(self.driver, str) else None,
+                app=Path(self.app).absolute() if self.app else None,
                 headed=self.headed,
             ),
             model=self.model_options,

@@ -14,13 +14,19 @@ from arbigent_dsl.language.tree import (
     ROLES,
     AllOf,
     AnyOf,
+    BodyOf,
     Comparison,
     CountOf,
+    Downloaded,
+    DownloadText,
     Not,
     Ordinal,
     Pattern,
     Property,
+    RequestPattern,
     Selector,
+    Sent,
+    StatusOf,
     TextOf,
     Visible,
     substitute,
@@ -59,8 +65,14 @@ def related(inner):
 
 selectors = st.recursive(traits.map(lambda own: Selector(**own)), related, max_leaves=4)
 readings = st.builds(TextOf, selectors) | st.sampled_from([Property("url"), Property("title")])
+paths = texts.map(lambda text: Template.of("/", *text.parts))
+requests = st.builds(RequestPattern, st.sampled_from(["GET", "POST"]), paths | patterns)
+readings |= st.builds(BodyOf, requests) | st.builds(DownloadText, texts | patterns)
 simple_checks = (
     st.builds(Visible, selectors)
+    | st.builds(Sent, requests)
+    | st.builds(Downloaded, texts | patterns)
+    | st.builds(Comparison, st.builds(StatusOf, requests), st.sampled_from(["==", ">="]), st.integers(200, 599))
     | st.builds(Comparison, readings, st.sampled_from(["==", "!=", "contains"]), texts | readings)
     | st.builds(Comparison, readings, st.just("matches"), patterns)
     | st.builds(Comparison, st.builds(CountOf, selectors), st.sampled_from(["==", "<", ">="]), st.integers(0, 999))
