@@ -1,6 +1,6 @@
 """A model solves 20 MiniWoB tasks and a Django admin journey; then their routes are replayed with no model.
 
-    OPENAI_API_KEY=... python -m benchmarks.miniwob --endpoint https://api.openai.com/v1 --model gpt-4.1
+    OPENAI_API_KEY=... python -m benchmarks.miniwob --endpoint https://api.openai.com/v1 --model gpt-6.2-sol
 
 The truth is not the run's own verdict: it is the raw reward that a task's page sends to this server, and the group
 that Django lists afterwards. A page only says that its task has ended, whatever the reward. Without --expect, the judge
@@ -201,7 +201,7 @@ def report(tasks: Sequence[str], runs: dict[str, dict[str, Outcome]]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--endpoint", help="any OpenAI-compatible server; its key is $OPENAI_API_KEY")
-    parser.add_argument("--model", default="gpt-4.1")
+    parser.add_argument("--model", default="gpt-6.2-sol")
     parser.add_argument("--seed", type=int, default=42)
     parser.add_argument("--tasks", nargs="+", default=[*TASKS, DJANGO], metavar="NAME")
     parser.add_argument("--expect", action="store_true", help="check that a task ended, instead of asking the judge")

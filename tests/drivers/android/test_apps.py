@@ -158,8 +158,8 @@ def test_a_permission_that_this_android_does_not_know_needs_no_grant_and_cannot_
         SetPermissions(NOTES, dict.fromkeys(("notifications", "medialibrary", "bluetooth", "camera"), "allow"))
     )
     assert phone.permissions[CAMERA] and lab.warnings == ""
-    driver.perform(SetPermissions(NOTES, {"notifications": "deny"}))
-    assert '"notifications" cannot be denied before Android 13' in lab.warnings
+    with pytest.raises(ActionRefused, match='"notifications" cannot be denied before Android 13'):
+        driver.perform(SetPermissions(NOTES, {"notifications": "deny"}))
 
 
 @pytest.mark.parametrize(

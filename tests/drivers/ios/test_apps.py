@@ -15,11 +15,11 @@ BOTH = pytest.mark.parametrize("options", [DeviceOptions(), DeviceOptions(ios_ba
 
 
 @BOTH
-def test_launch_arguments_are_passed_as_maestro_does_and_their_loss_is_told(lab, phone, options):
+def test_launch_arguments_are_passed_as_maestro_does_and_never_lost(lab, phone, options):
     driver = lab.drive(phone, options)
     launch = LaunchApp(NOTES, {"user": "ann lee", "-count": 3, "isTest": True})
-    driver.perform(launch)
-    assert "already running" in lab.warnings
+    with pytest.raises(ActionRefused, match="already running"):
+        driver.perform(launch)
     driver.perform(StopApp(NOTES))
     driver.perform(StopApp(NOTES))
     driver.perform(launch)

@@ -51,7 +51,8 @@ def set_permissions(adb: Adb, action: SetPermissions) -> None:
         if name != "all" and wish == "allow" and not set(members) & set(requested):
             adb.log("warn", f'{app} does not ask for the permission "{name}" on Android, so it was not granted')
         if wish == "deny" and name in _DENIABLE_FROM and adb.api_level < _DENIABLE_FROM[name][0]:
-            adb.log("warn", f'"{name}" cannot be denied before Android {_DENIABLE_FROM[name][1]}, so {app} has it')
+            message = f'"{name}" cannot be denied before Android {_DENIABLE_FROM[name][1]}, so {app} has it'
+            raise ActionRefused(message, hint="run this on a newer device")
     general = dict.fromkeys(requested, action.permissions["all"]) if "all" in action.permissions else {}
 
     # Only what has to change is touched, because revoking ends the app.

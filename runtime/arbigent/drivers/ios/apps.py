@@ -37,7 +37,8 @@ class Apps:
         app = self._installed(action.app)
         self.let_go()
         if action.arguments and self._backend.is_running(app):
-            self._log("warn", f"{app} was already running, so it has not got its launch arguments")
+            message = f"{app} is already running, so it would not get its launch arguments"
+            raise ActionRefused(message, hint="leave out stopApp: false, or the arguments")
         self._backend.launch(app, list(_launch_arguments(action)))
         self._watched, self._front_label = app, None
 
