@@ -117,5 +117,5 @@ def test_list_says_that_a_route_of_format_1_lacks_evidence(recorded, cli):
         'proof:\n- visible "Ada"\nformatVersion: 1\n'
     )
     listed = cli("routes", "list").out
-    assert listed.startswith("lacks evidence    main: Change my name to Ada\n")
+    assert listed.startswith("replayed  ") and listed.splitlines()[1].endswith(".yaml  (lacks evidence)")
     assert "0 of 1 will need the model" in listed and "--routes refresh" in listed

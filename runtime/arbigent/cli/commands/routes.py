@@ -54,10 +54,9 @@ def list_routes(project: ProjectChoice, platform: Platform | None, routes_dir: P
     prepared = Preparation(loaded.plan, loaded.folder, list(loaded.plan.scenarios), options)
     secrets = loaded.secrets
     for entry in prepared.entries:
-        state = "lacks evidence" if entry.lacks_evidence else _STATES[entry.state]
-        click.echo(f"{state:<18}{entry.node.scenario}: {' '.join(secrets.redact(entry.text).split())}")
+        click.echo(f"{_STATES[entry.state]:<18}{entry.node.scenario}: {' '.join(secrets.redact(entry.text).split())}")
         if not entry.needs_model:
-            click.echo(f"{'':<18}{prepared.store.shown(entry.place)}")
+            click.echo(f"{'':<18}{prepared.store.shown(entry.place)}{'  (lacks evidence)' * entry.lacks_evidence}")
     asking = sum(entry.needs_model for entry in prepared.entries)
     click.echo(f"On {prepared.platform}, {asking} of {len(prepared.entries)} will need the model.")
     if old := sum(entry.lacks_evidence for entry in prepared.entries):
