@@ -180,3 +180,14 @@ def test_text_that_was_copied_off_the_screen_gets_no_route(stage):
     run = stage.steps({"goal": "Note down the code"}).run(Todos(above="<p>Your code is 48151</p>"), adding("48151"))
     assert (run.passed, stage.route_files) == (True, [])
     assert 'read it with "capture"' in run.step.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("html", "proof"),
+    [('<div :clickable="true">Report</div>', '"Report"'), ("<button>Report</button>", 'button "Report"')],
+)
+def test_a_proof_keeps_a_role_only_if_the_page_declares_it(stage, html, proof):
+    app = ToyApp()
+    broken(app, start=lambda: app.show('<button do="make">New</button>'), make=lambda: app.show(html))
+    record(stage, {"goal": "Make a file"}, app, ScriptedModel([click("New"), achieved("Report")]))
+    assert stage.route["proof"] == [f"visible {proof}"]

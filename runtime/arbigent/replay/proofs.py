@@ -47,6 +47,12 @@ def by_words(element: Element, screen: Screen, wording: Wording) -> Check | None
     return Visible(selector) if find(bind(selector, wording.values), screen) == [element] else None
 
 
+def _only_acts_as_a_button(element: Element, screen: Screen) -> bool:
+    """A page gives such an element its pointer or its listener as it pleases, as while its row is selected."""
+    is_marked_up = element.node.tag in ("button", "input", "summary") or "role" in element.node.attributes
+    return screen.tree.platform == "web" and element.role == "button" and not is_marked_up
+
+
 def _candidates(element: Element, screen: Screen, wording: Wording, tv: bool) -> Iterator[Check]:
     states = tuple(state for state in element.states if state in _TELLING or (tv and state == "focused"))
     text, selector = screen.text_of(element), selector_for(element, screen, wording)
@@ -56,6 +62,8 @@ def _candidates(element: Element, screen: Screen, wording: Wording, tv: bool) ->
     if selector and not (selector.ordinal and element.name and not has_value):
         shown = Visible(replace(selector, states=states))
         named_in_full = isinstance(selector.text, Template) and text == element.name and not has_value
+        if named_in_full and _only_acts_as_a_button(element, screen):
+            yield Visible(replace(selector, role=None, states=states))
         if named_in_full or not (text or has_value):
             yield shown
         else:
