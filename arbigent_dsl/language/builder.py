@@ -12,6 +12,7 @@ from arbigent_dsl.language.tree import (
     ROLES,
     STATES,
     AllOf,
+    AnswerPart,
     AnyOf,
     BodyOf,
     Comparison,
@@ -67,10 +68,10 @@ class TreeBuilder:
         return Sent(parts[0])
 
     def downloaded(self, parts: list["Token"]) -> Downloaded:
-        return Downloaded(_filled(parts[0], "name the file"))
+        return Downloaded(filled_literal(parts[0], "name the file"))
 
     def download_text(self, parts: list["Token"]) -> DownloadText:
-        return DownloadText(_filled(parts[0], "name the file"))
+        return DownloadText(filled_literal(parts[0], "name the file"))
 
     def status_of(self, parts: list[RequestPattern]) -> StatusOf:
         return StatusOf(parts[0])
@@ -89,7 +90,7 @@ class TreeBuilder:
         return RequestPattern(method.upper(), _literal(path))
 
     def exception(self, parts: list["Token"]) -> ExceptionPattern:
-        return ExceptionPattern(_filled(parts[0], "give a part of its message"))
+        return ExceptionPattern(filled_literal(parts[0], "give a part of its message"))
 
     def comparison(self, parts: list[Any]) -> Comparison:
         left, operator, right = parts
@@ -118,6 +119,15 @@ class TreeBuilder:
         hint = did_you_mean(word, (*_PROPERTIES, "visible", "not", "sent", "downloaded"))
         hint = hint or 'start with visible, text(…), count(…), url, title or platform, and put text in "quotes"'
         raise _error(f'unknown word "{word}"', word, hint)
+
+    def json_of(self, parts: list["Token"]) -> AnswerPart:
+        raise _error('json(…) reads the answer of an "http" or a "run" step', parts[0], "put it in that step")
+
+    def json_count(self, parts: list["Token"]) -> AnswerPart:
+        return self.json_of(parts)
+
+    def header_of(self, parts: list["Token"]) -> AnswerPart:
+        raise _error('header(…) reads the answer of an "http" step', parts[0], "put it in that step")
 
     def word(self, parts: list["Token"]) -> _Part:
         word = parts[0]
@@ -178,7 +188,7 @@ def _sought(token: "Token") -> Template | Pattern:
     return _literal(token)
 
 
-def _filled(token: "Token", hint: str) -> Template | Pattern:
+def filled_literal(token: "Token", hint: str) -> Template | Pattern:
     if not token[1:-1].strip():
         raise _error("this text is empty", token, hint)
     return _literal(token)

@@ -2,7 +2,7 @@
 
 from arbigent_dsl.language.errors import LanguageError
 from arbigent_dsl.language.templates import Template
-from arbigent_dsl.language.tree import PLATFORMS, Comparison, CountOf, Operand, Pattern, Property, StatusOf
+from arbigent_dsl.language.tree import PLATFORMS, AnswerPart, Comparison, CountOf, Operand, Pattern, Property, StatusOf
 from arbigent_dsl.source.diagnostics import did_you_mean
 
 _TEXT, _NUMBER, _PATTERN = "text", "a number", "a regular expression"
@@ -15,6 +15,8 @@ def require_comparable(comparison: Comparison, offset: int) -> None:
 
 
 def _type(operand: Operand) -> str:
+    if isinstance(operand, AnswerPart):
+        return _NUMBER if operand.name in ("status", "exitCode", "count") else _TEXT
     return (
         _NUMBER
         if isinstance(operand, CountOf | StatusOf | int)
@@ -33,11 +35,15 @@ def _type_problem(comparison: Comparison) -> tuple[str, str] | None:
         return f'"{operator}" does not take a regular expression', 'write "matches", with the /…/ on its right'
     if operator == "contains":
         return ('"contains" takes text on both sides', "put the number in quotes") if _NUMBER in types else None
+    if any(isinstance(side, AnswerPart) and side.name == "json" for side in (comparison.left, comparison.right)):
+        return None  # Only the answer will tell whether it is a number.
     if operator not in ("==", "!=") and _TEXT in types:
         return f'"{operator}" compares numbers, not text', 'use it with count(…), or test text with "matches"'
     if types[0] != types[1]:
         numbers = {CountOf: "count(…)", StatusOf: "status(…)"}
         read = numbers.get(type(comparison.left)) or numbers.get(type(comparison.right))
+        for side in (comparison.left, comparison.right):
+            read = side.name if isinstance(side, AnswerPart) and _type(side) == _NUMBER else read
         hint = f"{read} is a number, written without quotes" if read else "put the number in quotes"
         return f"cannot compare {types[0]} with {types[1]}", hint
     return None

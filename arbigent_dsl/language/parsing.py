@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from arbigent_dsl.language.builder import TreeBuilder
 from arbigent_dsl.language.errors import LanguageError
@@ -34,15 +34,18 @@ def parse_tolerance(text: str) -> Tolerance:
     return cast(Tolerance, _parse(text, "tolerance"))
 
 
+def parse_for_answer(text: str, start: Literal["check", "reading"], builder: type) -> Any:
+    """`builder` is one of those in `answers`."""
+    return _parse(text, start, builder)
+
+
 @lru_cache(maxsize=4096)
-def _parse(text: str, start: str) -> Any:
+def _parse(text: str, start: str, builder: type = TreeBuilder) -> Any:
     from lark import UnexpectedInput
 
     if len(text) > DEEPEST and sum(bool(part["opener"]) for part in _NESTING.finditer(text)) > DEEPEST:
         raise LanguageError(f'more than {DEEPEST} of "(", "not" and "in"', hint="split it into a list of checks")
     try:
-        return parser("checks", "check", "selector", "reading", "tolerance", builder=TreeBuilder).parse(
-            text, start=start
-        )
+        return parser("checks", "check", "selector", "reading", "tolerance", builder=builder).parse(text, start=start)
     except UnexpectedInput as error:
         raise explain(error, text, start) from None

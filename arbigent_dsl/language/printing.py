@@ -3,6 +3,7 @@
 from arbigent_dsl.language.templates import Template
 from arbigent_dsl.language.tree import (
     AllOf,
+    AnswerPart,
     AnyOf,
     BodyOf,
     Check,
@@ -55,6 +56,10 @@ def write(tree: Check | Operand | Tolerance) -> str:  # noqa: C901 (one case for
             return f"text({write(selector)})"
         case CountOf(selector):
             return f"count({write(selector)})"
+        case AnswerPart("count", path):
+            return f"count(json({write(path)}))"
+        case AnswerPart(part, argument):
+            return f"{part}({write(argument)})" if argument.parts else part
         case Property(name):
             return name
         case Template():

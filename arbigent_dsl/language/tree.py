@@ -98,10 +98,18 @@ class DownloadText:
     name: Template | Pattern
 
 
+@dataclass(frozen=True, slots=True)
+class AnswerPart:
+    """What an `http` or a `run` step reads of its own answer. `count` is of the matches of a JSONPath."""
+
+    name: Literal["status", "body", "header", "json", "count", "exitCode", "stdout", "stderr"]
+    argument: Template = Template()  # noqa: RUF009 (it is frozen)
+
+
 EventReading = StatusOf | BodyOf | DownloadText
 Reading = TextOf | CountOf | Property | EventReading
 Tolerance = RequestPattern | ExceptionPattern | Selector
-Operand = Reading | Template | Pattern | int
+Operand = Reading | AnswerPart | Template | Pattern | int
 
 
 @dataclass(frozen=True, slots=True)

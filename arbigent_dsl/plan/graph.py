@@ -23,9 +23,18 @@ _LOOKS = {
     "device": _Look("[", "]", "box", "#f1f5f9", "#64748b"),
     "maestro": _Look("[[", "]]", "component", "#dbeafe", "#2563eb"),
     "ai": _Look("([", "])", "ellipse", "#f3e8ff", "#9333ea"),
+    "backend": _Look("[(", ")]", "cylinder", "#fef3c7", "#d97706"),
     "check": _Look("{{", "}}", "hexagon", "#dcfce7", "#16a34a"),
 }
-_FAMILIES = {"device": "device", "maestro": "maestro", "goal": "ai", "assert": "ai"}
+_FAMILIES = {
+    "device": "device",
+    "maestro": "maestro",
+    "goal": "ai",
+    "assert": "ai",
+    "http": "backend",
+    "run": "backend",
+    "mock": "backend",
+}
 
 
 def mermaid(plan: Plan, redact: Callable[[str], str] = str) -> str:

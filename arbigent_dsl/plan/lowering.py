@@ -17,8 +17,11 @@ from arbigent_dsl.plan.nodes import (
     DeviceNode,
     GoalNode,
     Guard,
+    HttpNode,
     MaestroNode,
+    MockNode,
     Node,
+    RunNode,
     SnapshotNode,
     Statement,
 )
@@ -184,7 +187,12 @@ class _ScenarioLowering:
                 arguments = {name: fill(value, scope) for name, value in step.arguments.items()}
                 target = fill(step.target, scope)
                 return DeviceNode(
-                    operation=step.operation, target=target, arguments=arguments, amount=step.amount, **common
+                    operation=step.operation,
+                    target=target,
+                    arguments=arguments,
+                    amount=step.amount,
+                    encodes=step.encodes,
+                    **common,
                 )
             case model.AssertStep():
                 return AssertNode(statements=(self._statement(step.claim, scope),), **common)
@@ -193,6 +201,12 @@ class _ScenarioLowering:
                 return SnapshotNode(picture=picture, tolerance=step.tolerance, masks=fill(step.masks, scope), **common)
             case model.CaptureStep():
                 return CaptureNode(captures=tuple(Capture(*each) for each in fill(step.captures, scope)), **common)
+            case model.HttpStep():
+                return HttpNode(call=fill(step.call, scope), **common)
+            case model.RunStep():
+                return RunNode(program=fill(step.program, scope), **common)
+            case model.MockStep():
+                return MockNode(mock=fill(step.mock, scope), **common)
         assert_never(step)
 
     def _execution(self, step: model.GoalStep, scope: Scope, common: dict[str, Any]) -> AssertNode:

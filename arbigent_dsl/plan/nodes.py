@@ -1,5 +1,6 @@
 """The nodes of the plan graph. Inputs of reusable scenarios are already filled in; variables are not."""
 
+import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from typing import ClassVar, Literal
 from arbigent_dsl.language.printing import write
 from arbigent_dsl.language.templates import Template
 from arbigent_dsl.language.tree import Check, Reading, Selector, Tolerance
+from arbigent_dsl.project.exchanges import HttpCall, Mock, Program
 from arbigent_dsl.project.settings import AiOptions
 from arbigent_dsl.source.position import Position
 
@@ -59,17 +61,19 @@ class Step(ABC):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class DeviceNode(Step):
-    """An initialization method other than a flow."""
+    """`open`, `reload`, or an initialization method other than a flow."""
 
     kind: ClassVar[str] = "device"
     acts: ClassVar[bool] = True
 
-    operation: Literal["launch_app", "clear_data", "open_link", "back", "wait", "reconnect"]
+    operation: Literal["launch_app", "clear_data", "open_link", "back", "wait", "reconnect", "reload"]
     target: Template = field(default_factory=Template)
     """The app's id, or the link."""
     arguments: Mapping[str, Template | int | bool] = field(default_factory=dict)
     amount: int = 0
     """Presses of Back, or milliseconds to wait."""
+    encodes: bool = False
+    """The link's variables are percent-encoded. Arbigent's `OpenLink` takes them as they are."""
 
     def describe(self) -> str:
         target = self.target.render({})
@@ -80,6 +84,7 @@ class DeviceNode(Step):
             "back": "Press Back" if self.amount == 1 else f"Press Back {self.amount} times",
             "wait": f"Wait {self.amount} ms",
             "reconnect": "Reconnect to the device",
+            "reload": "Reload",
         }[self.operation]
 
     def templates(self) -> object:
@@ -232,4 +237,58 @@ class CaptureNode(Step):
         return [capture.variable for capture in self.captures]
 
 
-Node = DeviceNode | MaestroNode | GoalNode | CheckNode | AssertNode | SnapshotNode | CaptureNode
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HttpNode(Step):
+    kind: ClassVar[str] = "http"
+    only_waits: ClassVar[bool] = True
+
+    call: HttpCall
+
+    def describe(self) -> str:
+        return f"{self.call.method} {self.call.url.render({})}"
+
+    def templates(self) -> object:
+        return self.call
+
+    def captured_variables(self) -> list[str]:
+        return [capture.variable for capture in self.call.captures]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunNode(Step):
+    kind: ClassVar[str] = "run"
+    only_waits: ClassVar[bool] = True
+
+    program: Program
+
+    @property
+    def command(self) -> str:
+        """As it is written, with its placeholders."""
+        words = [word.render({}) for word in self.program.argv]
+        return words[0] if self.program.in_shell else shlex.join(words)
+
+    def describe(self) -> str:
+        return f"Run {self.command}"
+
+    def templates(self) -> object:
+        return self.program
+
+    def captured_variables(self) -> list[str]:
+        return [capture.variable for capture in self.program.captures]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MockNode(Step):
+    kind: ClassVar[str] = "mock"
+
+    mock: Mock
+
+    def describe(self) -> str:
+        return f"Answer {write(self.mock.request)} with {self.mock.status}"
+
+    def templates(self) -> object:
+        return self.mock
+
+
+BackendNode = HttpNode | RunNode | MockNode
+Node = DeviceNode | MaestroNode | GoalNode | CheckNode | AssertNode | SnapshotNode | CaptureNode | BackendNode

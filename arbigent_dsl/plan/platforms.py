@@ -2,6 +2,7 @@
 
 from arbigent_dsl.language.tree import PLATFORMS, Downloaded, EventReading, Property, Sent, walk
 from arbigent_dsl.plan.model import Plan
+from arbigent_dsl.plan.nodes import MockNode
 from arbigent_dsl.source.collector import Collector
 from arbigent_dsl.source.nodes import quoted
 from arbigent_dsl.source.ordering import leaves_first
@@ -21,7 +22,10 @@ def check_phone_scenarios(plan: Plan, problems: Collector) -> None:
         for node in (plan.nodes[node_id] for node_id in scenario.steps + scenario.cleanup):
             # Of a guarded step, only the outermost `when` is sure to be looked at.
             parts = list(walk(node.guards[0].check if node.guards else node.templates()))
-            if Property("platform") not in parts and any(
+            if isinstance(node, MockNode) and not node.guards:
+                message = f"a mock works only on the web, and {quoted(scenario.id)} never runs there"
+                problems.error(node.position, "http", message)
+            elif Property("platform") not in parts and any(
                 isinstance(one, Sent | Downloaded | EventReading) for one in parts
             ):
                 where = " and ".join(sorted(platforms))

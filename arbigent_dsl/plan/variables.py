@@ -6,14 +6,17 @@ from collections.abc import Container, Iterable, Iterator
 from itertools import count
 
 from arbigent_dsl.language.templates import Template
-from arbigent_dsl.language.tree import variable_names
+from arbigent_dsl.language.tree import variable_names, walk
 from arbigent_dsl.maestro.apps import app_variables
 from arbigent_dsl.plan.model import Plan, Scenario
 from arbigent_dsl.plan.nodes import (
     DeviceNode,
+    HttpNode,
     MaestroNode,
     Node,
+    RunNode,
 )
+from arbigent_dsl.project.exchanges import Entry
 from arbigent_dsl.project.settings import BASE_URL, UNIQUE, is_secret_name, variable_defaults
 from arbigent_dsl.source.position import Position
 
@@ -130,6 +133,9 @@ def _literals(plan: Plan) -> Iterator[tuple[str, str]]:
         for name, value in given.items():
             if not isinstance(value, Template) or not value.names:
                 yield name, value.render({}) if isinstance(value, Template) else str(value)
+        for entry in walk(node.templates()) if isinstance(node, HttpNode | RunNode) else ():
+            if isinstance(entry, Entry) and not entry.value.names:
+                yield entry.name, entry.value.render({})
     for flow in plan.flows.flows.values():
         for entries in (flow.env, *(part for command in flow.walk() for part in (command.env, command.arguments))):
             for name, text in ((name, str(value)) for name, value in entries.items()):

@@ -6,12 +6,13 @@ from typing import Literal
 
 from arbigent_dsl.language.templates import Template
 from arbigent_dsl.language.tree import Check, Platform, Reading, Selector, Tolerance
+from arbigent_dsl.project.exchanges import HttpCall, Mock, Program
 from arbigent_dsl.project.flows import Flows, FlowSource
 from arbigent_dsl.project.settings import AiOptions, Settings
 from arbigent_dsl.source.position import Position
 
 INPUT_PREFIX = "inputs."
-Operation = Literal["launch_app", "clear_data", "open_link", "back", "wait", "reconnect"]
+Operation = Literal["launch_app", "clear_data", "open_link", "back", "wait", "reconnect", "reload"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +48,7 @@ class DeviceStep:
     target: Template = field(default_factory=Template)
     arguments: Mapping[str, Template | int | bool] = field(default_factory=dict)
     amount: int = 0
+    encodes: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,13 +127,36 @@ class CaptureStep:
 
 
 @dataclass(frozen=True, slots=True)
+class HttpStep:
+    heading: Heading
+    call: HttpCall
+    bindings: tuple[Binding, ...] = ()
+    """Its headers and form fields, with their places."""
+
+
+@dataclass(frozen=True, slots=True)
+class RunStep:
+    heading: Heading
+    program: Program
+    bindings: tuple[Binding, ...] = ()
+    """Its `env`, with their places."""
+
+
+@dataclass(frozen=True, slots=True)
+class MockStep:
+    heading: Heading
+    mock: Mock
+
+
+@dataclass(frozen=True, slots=True)
 class CallStep:
     heading: Heading
     target: Reference
     bindings: tuple[Binding, ...] = ()
 
 
-OwnStep = DeviceStep | FlowStep | FixedFlowStep | GoalStep | CheckStep | AssertStep | SnapshotStep | CaptureStep
+_ScreenStep = DeviceStep | FlowStep | FixedFlowStep | GoalStep | CheckStep | AssertStep | SnapshotStep | CaptureStep
+OwnStep = _ScreenStep | HttpStep | RunStep | MockStep
 Step = OwnStep | CallStep
 
 

@@ -2,12 +2,23 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import cache, partial
+from typing import Any, Literal, TypeVar
 
 from arbigent_dsl.language.errors import LanguageError
-from arbigent_dsl.language.parsing import parse_check, parse_reading, parse_selector, parse_tolerance
+from arbigent_dsl.language.parsing import parse_check, parse_for_answer, parse_reading, parse_selector, parse_tolerance
+from arbigent_dsl.language.patterns import compiled
 from arbigent_dsl.language.templates import Template, parse_template
-from arbigent_dsl.language.tree import Check, Reading, Selector, Tolerance, variable_names
+from arbigent_dsl.language.tree import (
+    METHODS,
+    AnswerPart,
+    Check,
+    Reading,
+    RequestPattern,
+    Selector,
+    Tolerance,
+    variable_names,
+)
 from arbigent_dsl.project.model import INPUT_PREFIX, Binding, Reference
 from arbigent_dsl.project.settings import UNIQUE
 from arbigent_dsl.source.collector import Collector
@@ -65,6 +76,36 @@ class Phrases:
     def reading(self, scalar: Scalar) -> Reading | None:
         return self._parse(parse_reading, scalar)
 
+    def request(self, scalar: Scalar) -> RequestPattern | None:
+        if re.match(rf"(?:{'|'.join(METHODS)})\s+[\"'/]", scalar.text) and not re.match(r"\w+\s+/.*[^/]$", scalar.text):
+            request = self._parse(parse_tolerance, scalar)
+            return request if isinstance(request, RequestPattern) else None
+        hint = 'as in: GET "/api/rates"'
+        self._problems.error(scalar.position, "check", "a request is a method and a quoted path", hint)
+        return None
+
+    def answer_checks(self, record: Record, builder: type) -> tuple[Check, ...]:
+        parse = _for_answer("check", builder)
+        return tuple(filter(None, (self._parse(parse, scalar) for scalar in record.scalars("expect"))))
+
+    def answer_part(self, scalar: Scalar, builder: type) -> AnswerPart | None:
+        return self._parse(_for_answer("reading", builder), scalar)
+
+    def captures(
+        self, entries: Record | None, read: Callable[[Scalar], Parsed | None]
+    ) -> tuple[tuple[str, Parsed, str | None], ...]:
+        """Each variable, what is read into it, and a regular expression to narrow that."""
+        if not entries:
+            return ()
+        self.check_names(entries)
+        captures = []
+        for name, value in entries.items():
+            detailed = isinstance(value, Record)
+            regex = self._regex(value.scalar("regex")) if detailed and "regex" in value else None
+            if reading := read(value.scalar("from") if detailed else entries.scalar(name)):
+                captures.append((name, reading, regex))
+        return tuple(captures)
+
     def bindings(self, entries: Record | None) -> tuple[Binding, ...]:
         if not entries:
             return ()
@@ -87,6 +128,14 @@ class Phrases:
                 continue
             self._problems.error(entries.key_at(name), "variable", f"{quoted(name)} cannot name this {what}", reason)
 
+    def _regex(self, scalar: Scalar) -> str:
+        try:
+            compiled(scalar.text)
+        except LanguageError as error:
+            message = f"this is not a regular expression: {error.message}"
+            self._problems.error(scalar.position_at(error.offset), "capture", message)
+        return scalar.text
+
     def _parse(self, parse: Callable[[str], Parsed], scalar: Scalar) -> Parsed | None:
         key = (parse, scalar.text)
         if key not in self._parsed:
@@ -108,6 +157,11 @@ class Phrases:
             if name.startswith(INPUT_PREFIX):
                 position = scalar.position_at(places.get(name, 0))
                 self._inputs_read.append(Reference(name.removeprefix(INPUT_PREFIX), position))
+
+
+@cache
+def _for_answer(start: Literal["check", "reading"], builder: type) -> Callable[[str], Any]:
+    return partial(parse_for_answer, start=start, builder=builder)
 
 
 def _is_cut_short(scalar: Scalar) -> bool:

@@ -2,10 +2,8 @@
 
 import re
 
-from arbigent_dsl.language.errors import LanguageError
-from arbigent_dsl.language.patterns import compiled
 from arbigent_dsl.language.templates import Template
-from arbigent_dsl.language.tree import Reading
+from arbigent_dsl.project.backend import BackendReader
 from arbigent_dsl.project.flows import Flows
 from arbigent_dsl.project.model import (
     AssertStep,
@@ -42,6 +40,7 @@ class StepReader:
     def __init__(self, phrases: Phrases, flows: Flows, problems: Collector) -> None:
         self._phrases = phrases
         self._flows = flows
+        self._backend = BackendReader(phrases, problems)
         self._problems = problems
 
     def step(self, record: Record, options: GoalOptions) -> Step:
@@ -61,7 +60,17 @@ class StepReader:
             case "snapshot":
                 return self._snapshot(record, heading)
             case "capture":
-                return self._capture(record["capture"], heading)
+                return CaptureStep(heading, self._phrases.captures(record["capture"], self._phrases.reading))
+            case "open":
+                return DeviceStep(heading, "open_link", self._phrases.template(record.scalar("open")), encodes=True)
+            case "reload":
+                return DeviceStep(heading, "reload")
+            case "http":
+                return self._backend.http(record, heading)
+            case "run":
+                return self._backend.run(record, heading)
+            case "mock":
+                return self._backend.mock(record, heading)
         return CheckStep(heading, self._phrases.checks(record, "expect"))
 
     def goal(self, record: Record, heading: Heading, options: GoalOptions, setup: tuple[Step, ...] = ()) -> GoalStep:
@@ -136,24 +145,6 @@ class StepReader:
             self._problems.error(record.at("snapshot"), "variable", "a snapshot's name cannot hold a variable")
         masks = tuple(filter(None, map(self._phrases.selector, record.scalars("mask"))))
         return SnapshotStep(heading, record["snapshot"], float(record["tolerance"]), masks)
-
-    def _capture(self, entries: Record, heading: Heading) -> CaptureStep:
-        self._phrases.check_names(entries)
-        captures: list[tuple[str, Reading, str | None]] = []
-        for name, value in entries.items():
-            detailed = isinstance(value, Record)
-            regex = self._regex(value.scalar("regex")) if detailed and "regex" in value else None
-            if reading := self._phrases.reading(value.scalar("from") if detailed else entries.scalar(name)):
-                captures.append((name, reading, regex))
-        return CaptureStep(heading, tuple(captures))
-
-    def _regex(self, scalar: Scalar) -> str:
-        try:
-            compiled(scalar.text)
-        except LanguageError as error:
-            message = f"this is not a regular expression: {error.message}"
-            self._problems.error(scalar.position_at(error.offset), "capture", message)
-        return scalar.text
 
 
 def _summary(commands: Sequence) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from arbigent_dsl.project.index import Index
-from arbigent_dsl.project.model import Binding, CallStep, FlowStep
-from arbigent_dsl.project.settings import is_secret_name
+from arbigent_dsl.project.model import Binding, CallStep, FlowStep, HttpStep, RunStep
+from arbigent_dsl.project.settings import is_secret_key
 from arbigent_dsl.source.collector import Collector
 from arbigent_dsl.source.nodes import quoted
 
@@ -12,7 +12,7 @@ from arbigent_dsl.source.nodes import quoted
 def check(index: Index, problems: Collector) -> None:
     for binding in _bindings(index):
         name = binding.name.name
-        if is_secret_name(name) and binding.value.parts and not binding.value.names:
+        if is_secret_key(name) and binding.value.parts and not binding.value.names:
             message = f"the secret {quoted(name)} is written out, so it will be in the plan"
             hint = "name an environment variable under settings.secrets, and read it as a {{variable}}"
             problems.warning(binding.position, "literal-secret", message, hint)
@@ -26,3 +26,7 @@ def _bindings(index: Index) -> Iterator[Binding]:
         yield from call.bindings
     for _, flow in index.steps(FlowStep):
         yield from flow.env
+    for _, request in index.steps(HttpStep):
+        yield from request.bindings
+    for _, program in index.steps(RunStep):
+        yield from program.bindings

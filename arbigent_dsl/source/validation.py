@@ -248,7 +248,8 @@ class _Reader:
             message = f"{label} must be {_listed(choices, 'or')}, not {describe(node)}"
             self._problems.error(node.position, "schema", message, self._problems.suggest(str(value), choices))
         elif keyword:
-            rule = _LIMITS.get(keyword, "is not valid").format(shape.keywords.get(keyword))
+            limit = shape.keywords.get(keyword)
+            rule = _LIMITS.get(keyword, "is not valid").format("true" if limit is True else limit)
             rule = shape.keywords.get("patternErrorMessage", rule) if keyword == "pattern" else rule
             self._problems.error(node.position, "schema", f"{label} {rule}")
         return keyword is None

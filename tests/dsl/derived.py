@@ -154,7 +154,7 @@ def _rows(shape, keys=None, prefix="", deep=True):
             for joint, child in nested.items():
                 if child and not child.variants:
                     rows += _rows(
-                        next(iter(child.map_branches), child) if joint == ".NAME." else child,
+                        next(iter(child.map_branches), child) if joint == ".NAME." or key == "http" else child,
                         None,
                         prefix + key + joint,
                     )

@@ -2,6 +2,7 @@ import pytest
 
 from arbigent.core import actions
 from arbigent.core.errors import UsageError
+from tests.maestro.builtin.phone import Phone, row
 from tests.support.toy_app import Todos, ToyApp
 
 
@@ -81,3 +82,23 @@ def test_arbigents_initialization_methods_run_in_order(stage):
         *[actions.Back()] * 2,
     ]
     assert (app.performed, round(app.clock.now())) == (expected, 2)
+
+
+def test_open_encodes_its_variables_and_reload_launches_a_phones_app_again(stage):
+    launch = {"maestro": [{"launchApp": "shop"}]}
+    stage.steps(launch, {"open": "shop://find/{{item}}"}, {"reload": True}, variables={"item": "a/b?c"}, os="android")
+    phone = Phone([row("Shop", 0)])
+    assert stage.run(phone).passed
+    assert phone.performed[-3:] == [
+        actions.OpenLink("shop://find/a%2Fb%3Fc"),
+        actions.StopApp("shop"),
+        actions.LaunchApp("shop"),
+    ]
+
+
+def test_a_failed_assert_true_shows_its_values_and_calls_nothing_twice(stage):
+    script = "${output.got = {status: 404, body: '{\"id\": 7}'}; output.calls = 0; output.f = () => ++output.calls}"
+    condition = "${output.f() && json(output.got.body).id > output.calls && output.got.status == 'a.b'}"
+    problem = stage.steps({"maestro": [{"evalScript": script}, {"assertTrue": condition}]}).run(Todos()).step.problem
+    assert problem.expected == condition
+    assert problem.found.endswith("json(output.got.body).id is 7\noutput.calls is 1\noutput.got.status is 404")

@@ -10,8 +10,20 @@ from arbigent.core.secrets import Secrets
 from arbigent_dsl.language.printing import write
 from arbigent_dsl.plan import variables
 from arbigent_dsl.plan.model import Plan
-from arbigent_dsl.plan.nodes import AssertNode, CaptureNode, CheckNode, DeviceNode, GoalNode, MaestroNode, Node
-from arbigent_dsl.project.settings import BASE_URL, UNIQUE, is_secret_name, variable_defaults
+from arbigent_dsl.plan.nodes import (
+    AssertNode,
+    CaptureNode,
+    CheckNode,
+    DeviceNode,
+    GoalNode,
+    HttpNode,
+    MaestroNode,
+    MockNode,
+    Node,
+    RunNode,
+)
+from arbigent_dsl.project.exchanges import Content, Entry, HttpCall, Program
+from arbigent_dsl.project.settings import BASE_URL, UNIQUE, is_secret_key, is_secret_name, variable_defaults
 
 _MARKUP = re.compile(r"[\\`*<\[&]|\b_|_\b|^ *[#>=~]|^ *-(?=-)", re.MULTILINE)
 
@@ -102,8 +114,38 @@ def _described(plan: Plan, node: Node) -> Iterator[str]:
             if node.env:
                 yield "With " + ", ".join(_code(f"{name}={value.render({})}") for name, value in node.env.items())
             yield _fenced(plan.flows.flows[node.flow].text.strip(), "yaml")
+        case HttpNode():
+            yield from _content(node.call.content)
+            yield from _answer(node.call)
+        case RunNode():
+            yield from _entries("With", node.program.env)
+            yield from _answer(node.program)
+        case MockNode():
+            yield from _content(node.mock.content)
         case DeviceNode() if node.arguments:
             yield "With " + ", ".join(_code(f"{name}={value}") for name, value in node.arguments.items())
+
+
+def _content(content: Content) -> Iterator[str]:
+    yield from _entries("Headers:", content.headers)
+    yield from _entries("Form:", content.form or ())
+    if body := content.json or content.text:
+        yield _fenced(body.render({}), "json" if content.json else "")
+
+
+def _entries(label: str, entries: Sequence[Entry]) -> Iterator[str]:
+    if entries:
+        shown = {
+            one.name: one.value.render({}) if one.value.names or not is_secret_key(one.name) else "***"
+            for one in entries
+        }
+        yield f"{label} " + ", ".join(_code(f"{name}={value}") for name, value in shown.items())
+
+
+def _answer(asked: HttpCall | Program) -> Iterator[str]:
+    yield from (f"Check: {_code(write(check))}" for check in asked.expect)
+    for capture in asked.captures:
+        yield f"Write down {_code(write(capture.reading))} as {_code('{{' + capture.variable + '}}')}"
 
 
 def _text(text: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arbigent.core.actions import Action
+from arbigent.core.browser import BrowserContext
 from arbigent.core.errors import ActionRefused, FatalFault
 from arbigent.core.evidence import AppEvent
 from arbigent.core.raw_tree import RawTree
@@ -66,6 +67,10 @@ class Driver(ABC):
     def device_log(self) -> str:
         """The device's own log since the attempt began; empty where there is none. Secrets are not yet masked."""
         return ""
+
+    def browser(self) -> BrowserContext | None:
+        """Its cookies and mocks, if it is a browser."""
+        return None
 
     def reconnect(self) -> None:  # noqa: B027
         """Drop the connection to the device and make it again."""

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
 from arbigent.core.clock import Clock
 
@@ -62,13 +62,15 @@ class ProcessGroup:
     """A process and all that it starts. A text is a shell command; a sequence is run as it is.
 
     If this process is killed before `stop`, the group is ended all the same, and the folder `scratch` is removed.
+    With `outputs`, its stdout and stderr go to those two files, and not to `on_line`.
     """
 
     def __init__(
         self,
         command: str | Sequence[str],
         *,
-        on_line: Callable[[str], None],
+        on_line: Callable[[str], None] = lambda _: None,
+        outputs: tuple[IO[bytes], IO[bytes]] | None = None,
         folder: Path | None = None,
         env: Mapping[str, str] | None = None,
         scratch: Path | None = None,
@@ -79,8 +81,8 @@ class ProcessGroup:
             cwd=folder,
             env=env,
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            stdout=outputs[0] if outputs else subprocess.PIPE,
+            stderr=outputs[1] if outputs else subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
             **apart_from_our_signals(),
@@ -133,7 +135,8 @@ class ProcessGroup:
 
     def _read(self, on_line: Callable[[str], None]) -> None:
         output = self._process.stdout
-        assert output is not None
+        if output is None:
+            return
         with output:
             while line := output.readline(_LONGEST_LINE):
                 self._last_lines.append(line.rstrip())

@@ -12,6 +12,7 @@ from arbigent.core.driver import Driver
 from arbigent.core.errors import AppCrashed, AwaitsApproval, FatalFault, Interrupted
 from arbigent.core.events import AttemptFinished, AttemptStarted
 from arbigent.core.results import Attachment, AttemptResult, Problem, Status, StepResult
+from arbigent.engine.no_device import NoDevice, looks_at_the_app, needs_a_device
 from arbigent.engine.outcomes import Trouble, problem_of, status_of
 from arbigent.engine.step_runner import StepRunner
 from arbigent.engine.supervised_driver import SupervisedDriver
@@ -20,7 +21,7 @@ from arbigent.replay.inventory import keys_of
 from arbigent.replay.store import ScenarioRoutes
 from arbigent.screen.session import DeviceSession
 from arbigent.screen.waiter import Waiter
-from arbigent_dsl.plan.nodes import DeviceNode, MaestroNode, Node
+from arbigent_dsl.plan.nodes import BackendNode, DeviceNode, MaestroNode, Node
 from arbigent_dsl.plan.variables import needed
 
 # The rest of the grace period is for closing the device and writing the reports.
@@ -49,7 +50,7 @@ class Attempt:
         self._sink.follow(self._worker, self._variables)
         driver = None
         with self._noting_trouble():
-            driver = self._worker.driver()
+            driver = self._worker.driver() if self._needs_a_device() else NoDevice(self._config.platform)
             self._device = driver.name
         self._sink.emit(AttemptStarted(self._scenario, number, most, self._device))
         if driver:
@@ -76,6 +77,11 @@ class Attempt:
         self._sink.emit(AttemptFinished(self._scenario, result))
         return result
 
+    def _needs_a_device(self) -> bool:
+        nodes = [self._plan.nodes[node] for each in self._chain for node in (*each.steps, *each.cleanup)]
+        hooks = self._config.extensions
+        return bool(hooks.set_up or hooks.clean_up) or needs_a_device(nodes)
+
     def _tested_anything(self) -> bool:
         """Its dependencies and a launch of the app do not make up for steps that `when` left out, every one."""
         ran = {step.node for step in self._steps.results if step.status is not Status.SKIPPED and not step.cleanup}
@@ -97,7 +103,7 @@ class Attempt:
     def _starts_afresh(self) -> bool:
         """A browser gets a new context for each attempt. A phone stays where it was, unless a step sees to that."""
         nodes = [self._plan.nodes[node] for each in self._chain for node in each.steps]
-        setup = takewhile(lambda node: isinstance(node, DeviceNode | MaestroNode), nodes)
+        setup = takewhile(lambda node: isinstance(node, DeviceNode | MaestroNode | BackendNode), nodes)
         return self._config.platform == "web" or any(map(self._launches, setup))
 
     def _launches(self, node: Node) -> bool:
@@ -156,12 +162,11 @@ class Attempt:
             nodes = [self._plan.nodes[node] for each in self._chain for node in each.steps]
             for hook in extensions.set_up:
                 hook(self._scenario, driver)
-            if driver.base_url and not self._opens_a_page(nodes):
-                session.waiter.perform(OpenLink(driver.base_url))
-            if self._steps.run_all(nodes, session) and not self._routes.verifying:
+            if self._run_steps(nodes, session) and not (self._routes.verifying or isinstance(driver, NoDevice)):
                 self._attachments.append(self._steps.screenshot(session, "end"))
         with clock.cleaning_up(self._options.grace_s * _SHARE_OF_GRACE - clock.since_cancel()):
             self._clean_up(session, driver)
+            self._steps.warn_of_unused_mocks()
             # A device that has broken by now tells nothing more about the app.
             with suppress(Exception, Interrupted):
                 if self.troubles and not self._routes.verifying and (log := driver.device_log()):
@@ -172,6 +177,18 @@ class Attempt:
                     self._end_with_trace(driver)
                 else:
                     self._app_log = driver.end_attempt()
+
+    def _run_steps(self, nodes: Sequence[Node], session: DeviceSession) -> bool:
+        """Data is set up, and mocks are in place, before the first page asks for any."""
+        set_up = list(
+            takewhile(lambda node: isinstance(node, BackendNode) and not looks_at_the_app(node.guards), nodes)
+        )
+        rest, base_url = nodes[len(set_up) :], session.driver.base_url
+        if not self._steps.run_all(set_up, session):
+            return False
+        if base_url and not self._opens_a_page(rest):
+            session.waiter.perform(OpenLink(base_url))
+        return self._steps.run_all(rest, session)
 
     def _end_with_trace(self, driver: Driver) -> None:
         from tempfile import TemporaryDirectory

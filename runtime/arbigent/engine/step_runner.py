@@ -4,8 +4,10 @@ import time
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 
+from arbigent.backend.steps import BackendSteps
 from arbigent.core.errors import AppCrashed, AwaitsApproval, Interrupted, StepFailure, TimeLimitReached
 from arbigent.core.events import ActionFinished, Event, Level, Logged, StepFinished, StepStarted
 from arbigent.core.results import Attachment, Status, StepResult
@@ -13,6 +15,7 @@ from arbigent.core.step_log import StepLog
 from arbigent.core.variables import Variables
 from arbigent.engine import evidence
 from arbigent.engine.flow_steps import FlowSteps
+from arbigent.engine.no_device import looks_at_the_app
 from arbigent.engine.outcomes import Trouble, as_trouble, problem_of, status_of
 from arbigent.engine.steps import Skipped, Step, run_step
 from arbigent.engine.worker import Worker
@@ -23,8 +26,7 @@ from arbigent.screen.observation import Observation
 from arbigent.screen.screenshots import extension, screenshot
 from arbigent.screen.session import DeviceSession
 from arbigent_dsl.language.printing import write
-from arbigent_dsl.language.tree import Property, Reading, Sent, Visible, walk
-from arbigent_dsl.plan.nodes import GoalNode, Guard, Node
+from arbigent_dsl.plan.nodes import BackendNode, GoalNode, Guard, Node
 from arbigent_dsl.plan.variables import reads
 
 _LAST_LOOK_S = 5
@@ -46,11 +48,19 @@ class StepRunner:
         self._is_quiet = routes.verifying
         self._guards: dict[str, bool] = {}
         self._step: Step | None = None
+        self.backend = BackendSteps(worker.config.folder, worker.config.base_url)
         self._flows = FlowSteps(worker.services.flows, self._current, self.log)
 
     def run_all(self, nodes: Sequence[Node], session: DeviceSession, *, cleanup: bool = False) -> bool:
         """Stops at the first that goes wrong, and returns whether none did."""
         return all(self._run(node, nodes[at + 1 : at + 100], session, cleanup) for at, node in enumerate(nodes))
+
+    def warn_of_unused_mocks(self) -> None:
+        """One that names the wrong path leaves the real server to answer, and the scenario may pass all the same."""
+        for at, result in enumerate(self.results):
+            if (mock := self.backend.mocks.get(result.node)) and not mock.uses:
+                warning = f"no request matched the mock of {write(mock.request)}"
+                self.results[at] = replace(result, warnings=(*result.warnings, warning))
 
     def screenshot(self, session: DeviceSession, name: str) -> Attachment:
         data = screenshot(session.driver, session.waiter.read(), lossless=False)
@@ -126,12 +136,15 @@ class StepRunner:
         worker, waiter = self._worker, session.waiter
         log = StepLog(self._keep, lambda action: self._emit(ActionFinished(self._scenario, node.id, action)))
         expected = evidence.expected_of(node, following, self._plan, self._scenario, session)
+        expected = replace(expected, expect=(*expected.expect, *self.backend.mocked_statuses()))
         waiter.timeout = _timeout_ms(node, self._plan.settings.timeout_ms) / 1000
         waiter.activity.is_expected = expected.tolerates
         if on_step := worker.config.extensions.on_step:
             on_step(node, session, log)
         summon = cache(lambda: worker.agent(session, log))
-        return Step(worker.config, session, log, self._routes, worker.services.snapshots, expected, summon)
+        return Step(
+            worker.config, session, log, self._routes, worker.services.snapshots, expected, summon, self.backend
+        )
 
     def _outcome(
         self, node: Node, following: Sequence[Node], step: Step, cleanup: bool
@@ -168,7 +181,7 @@ class StepRunner:
         trouble = self.trouble(raised)
         if isinstance(trouble, StepFailure) and not isinstance(trouble, AwaitsApproval):
             evidence.lead_with_cause(trouble, step.expected, step.session.waiter.activity.in_scope or ())
-        if isinstance(trouble, StepFailure) and not self._is_quiet:
+        if isinstance(trouble, StepFailure) and not self._is_quiet and not isinstance(node, BackendNode):
             self._take_last_look(node, step, trouble)
         return trouble
 
@@ -191,7 +204,7 @@ def _holds(guard: Guard, session: DeviceSession) -> bool:
     """It is looked at once, so the page must have its data by then."""
     waiter = session.waiter
     waiter.settled()
-    if any(isinstance(part, Visible | Sent | Reading) and part != Property("platform") for part in walk(guard.check)):
+    if looks_at_the_app(guard.check):
         waiter.wait_for_reads()
     return waiter.holds([session.bind(guard.check)], waiter.settled())
 

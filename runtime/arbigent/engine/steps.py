@@ -2,18 +2,18 @@
 
 from collections import deque
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, assert_never
 
 from arbigent.actions.base import Aim
 from arbigent.assertions.snapshots import Snapshots
 from arbigent.assertions.statements import Statements
-from arbigent.core import actions
-from arbigent.core.errors import ActionRefused, StepFailure
+from arbigent.backend.steps import BackendSteps
+from arbigent.core.errors import StepFailure
 from arbigent.core.results import ActionResult
 from arbigent.core.step_log import StepLog
 from arbigent.engine.config import RunConfig
+from arbigent.engine.device_steps import operate, target_of
 from arbigent.interception import Initialization, Task, intercept
 from arbigent.replay.decide import Recorded
 from arbigent.replay.goal import Goal
@@ -48,6 +48,7 @@ class Step:
     snapshots: Snapshots
     expected: Recorded
     summon: Summon
+    backend: BackendSteps
 
 
 def run_step(node: nodes.Node, step: Step, run_flow: Callable[[nodes.MaestroNode], None]) -> None:
@@ -67,6 +68,8 @@ def run_step(node: nodes.Node, step: Step, run_flow: Callable[[nodes.MaestroNode
                 step.snapshots.compare(node, step.session, step.log)
         case nodes.CaptureNode():
             step.session.capture(_capture(node, step.session))
+        case nodes.HttpNode() | nodes.RunNode() | nodes.MockNode():
+            step.backend.run(node, step.session)
         case _:
             assert_never(node)
 
@@ -136,10 +139,10 @@ def _device(node: nodes.DeviceNode, step: Step) -> None:
 
     def run(wanted: Initialization) -> None:
         nonlocal ran
-        _operate(wanted, node, step.session)
+        operate(wanted, node, step.session)
         ran = True
 
-    call = Initialization(node.scenario, node.operation, node.target.render(step.session.values))
+    call = Initialization(node.scenario, node.operation, target_of(node, step.config, step.session))
     intercept(step.config.extensions.interceptors.initialization, call, run)
     if not ran:
         raise Skipped("an interceptor did not let it finish")
@@ -171,33 +174,3 @@ def captured(capture: nodes.Capture, screen: Screen, events: Events = None) -> s
         return "" if found is None else str(found)
     groups = search(capture.regex, str(found), ignore_case=False)
     return groups[min(1, len(groups) - 1)] or "" if groups else ""
-
-
-def _operate(call: Initialization, node: nodes.DeviceNode, session: DeviceSession) -> None:
-    waiter, app = session.waiter, call.target
-    match call.operation:
-        case "launch_app":
-            arguments = {
-                name: value.render(session.values) if isinstance(value, Template) else value
-                for name, value in node.arguments.items()
-            }
-            if waiter.driver.platform != "web":
-                waiter.perform(actions.SetPermissions(app, {"all": "allow"}))
-                waiter.perform(actions.StopApp(app))
-            waiter.perform(actions.LaunchApp(app, arguments))
-        case "clear_data":
-            waiter.perform(actions.ClearState(app))
-        case "open_link":
-            waiter.perform(actions.OpenLink(call.target))
-        case "back":
-            for _ in range(node.amount):
-                with suppress(ActionRefused):
-                    waiter.perform(actions.Back())
-        case "wait":
-            waiter.clock.sleep(node.amount / 1000)
-            waiter.forget()
-        case "reconnect":
-            waiter.driver.reconnect()
-            waiter.forget()
-        case unknown:
-            raise StepFailure(f'there is no initialization "{unknown}"')

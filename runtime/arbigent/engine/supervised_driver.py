@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from typing import TypeVar
 
 from arbigent.core.actions import Action
+from arbigent.core.browser import BrowserContext
 from arbigent.core.driver import Driver, Loan
 from arbigent.core.errors import AppCrashed
 from arbigent.core.evidence import AppEvent
@@ -45,6 +46,9 @@ class SupervisedDriver(Driver):
 
     def next_frame(self) -> None:
         self._driver.next_frame()
+
+    def browser(self) -> BrowserContext | None:
+        return self._driver.browser()
 
     def reconnect(self) -> None:
         self._driver.reconnect()

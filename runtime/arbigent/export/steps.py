@@ -12,12 +12,13 @@ from arbigent.export.checks import Checks
 from arbigent.export.claims import All, Claims, Holds, Seen
 from arbigent.export.losses import Caveat, Inexpressible, Losses
 from arbigent.export.selectors import Selectors
-from arbigent.export.texts import Script, expression, script, string, text
+from arbigent.export.texts import Piece, Script, expression, script, string, text
 from arbigent.export.variables import Variables
 from arbigent.export.writing import Comment, PartPath, has_commands
 from arbigent.maestro.cli_bridge.refusals import refusals
 from arbigent.replay.route import Confirmation, Route, Stored
 from arbigent.replay.store import RouteStore
+from arbigent_dsl.language.payloads import past_the_host
 from arbigent_dsl.language.printing import write
 from arbigent_dsl.language.templates import Template, Variable
 from arbigent_dsl.language.tree import Platform, TextOf
@@ -131,14 +132,26 @@ class Steps:
             case nodes.SnapshotNode():
                 self._losses.add("left out", "Maestro needs a picture of its own: use assertScreenshot")
                 return []
+            case nodes.HttpNode() | nodes.RunNode() | nodes.MockNode():
+                raise Inexpressible(f'Maestro has no command like a "{node.kind}" step')
         assert_never(node)
 
     def _operation(self, node: nodes.DeviceNode) -> list[Any]:
+        if node.operation == "reload":
+            if self._platform == "web":
+                raise Inexpressible("Maestro cannot load a page again")
+            return ["launchApp"]
         if node.operation in ("back", "wait", "reconnect"):
             if node.operation == "back":
                 return back(self._platform) * node.amount
             return pause(node.amount) if node.operation == "wait" else []
-        target = self._link(node.target) if self._platform == "web" else self._variables.text(node.target)
+        pieces = [
+            Script(f"encodeURIComponent({piece.source})")
+            if node.encodes and isinstance(piece, Script) and in_path
+            else piece
+            for piece, in_path in zip(self._variables.pieces(node.target), past_the_host(node.target), strict=True)
+        ]
+        target = self._link(node.target, pieces) if self._platform == "web" else text(pieces)
         if node.operation != "launch_app":
             return [{"openLink" if node.operation == "open_link" else "clearState": target}]
         arguments = {
@@ -147,15 +160,15 @@ class Steps:
         }
         return [{"launchApp": {"appId": target, "arguments": arguments} if arguments else target}]
 
-    def _link(self, link: Template) -> str:
+    def _link(self, link: Template, pieces: list[Piece]) -> str:
         """Maestro opens no relative link."""
-        start, pieces = link.parts[0] if link.parts else "", self._variables.pieces(link)
+        start = link.parts[0] if link.parts else ""
         if not isinstance(start, str) or _ABSOLUTE.match(start):
             return text(pieces)
         if re.match(r"[\w.-]+:\d", start):
             return text(["http://", *pieces])
         if self.base_url is None or not start:
-            return self._variables.text(link if start else self.base_url or link)
+            return text(pieces) if start else self._variables.text(self.base_url or link)
         base = f"({script(self._variables.pieces(self.base_url)).source})"
         kept = _KEPT_OF_BASE.get(start[0], r"^\w+:\/\/[^?#]*\/")
         return text([Script(f'({base}.match(/{kept}/) || [{base} + "/"])[0]'), *pieces])

@@ -46,7 +46,7 @@ from arbigent_dsl.project.settings import is_secret_key
 Tree = TypeVar("Tree")
 Events = Sequence[AppEvent] | None
 
-_OPERATORS: dict[str, Callable[[Any, Any], object]] = {
+OPERATORS: dict[str, Callable[[Any, Any], object]] = {
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -136,6 +136,11 @@ def explain_reading(reading: Reading, screen: Screen, events: Events = None) -> 
     return f"{write(reading)} is {shown}"
 
 
+def without_credentials(body: str) -> str:
+    """The app may have put a password or a token of its own there."""
+    return _BODY_FIELD.sub(lambda field: f"{field[1]}{field[2]}***" if is_secret_key(field[1]) else field[0], body)
+
+
 def _decide(check: Check, screen: Screen, events: Events) -> bool | None:
     """`None` where it cannot be told, and `not` never turns that into a pass."""
     match check:
@@ -169,14 +174,16 @@ def _compare(check: Comparison, screen: Screen, events: Events) -> bool | None:
     lefts: Sequence[object] = (left, unquote(str(left))) if check.left == Property("url") else (left,)
     if isinstance(check.left, BodyOf):
         lefts = list(map(tidy, readable_bodies(str(left))))
-    outcomes = [_OPERATORS[check.operator](one, right) for one in lefts]
+    outcomes = [OPERATORS[check.operator](one, right) for one in lefts]
     return all(outcomes) if check.operator == "!=" else any(outcomes)
 
 
 def _value(operand: Operand, screen: Screen, events: Events) -> str | int | Pattern | None:
     if isinstance(operand, Template):
         return tidy(operand.render({}))
-    return operand if isinstance(operand, int | Pattern) else read(operand, screen, events)
+    if isinstance(operand, Reading):
+        return read(operand, screen, events)
+    return operand if isinstance(operand, int | Pattern) else None
 
 
 def _read_event(reading: EventReading, events: Sequence[AppEvent]) -> str | int | None:
@@ -214,11 +221,7 @@ def _explain(check: Check, screen: Screen, events: Events, *, wanted: bool) -> s
 def _explain_event(reading: EventReading, screen: Screen, events: Events) -> str:
     value = _read_event(reading, events or ())
     if isinstance(value, str):
-        # The app may have put a password or a token of its own there.
-        shown = _BODY_FIELD.sub(
-            lambda field: f"{field[1]}{field[2]}***" if is_secret_key(field[1]) else field[0], value
-        )
-        return f"{write(reading)} is {quote(screen.show(shown, 300))}"
+        return f"{write(reading)} is {quote(screen.show(without_credentials(value), 300))}"
     if isinstance(reading, DownloadText):
         return _explain_downloads(events)
     if isinstance(reading, BodyOf) and requests_named(reading.request, events or ()):

@@ -21,6 +21,7 @@ achieve and with which data; split a longer journey into several goals.
 - expect: checks, which need no model. Put them beside the goal that brings them about, or in a step of their own.
 - assert: a statement that a model judges by looking. Use it where the exact words on the screen are not known.
 - uses: calls a reusable scenario of the project, with its inputs in `with`.
+- open: goes to a link. reload: loads the page or launches the app again, to show that something was saved.
 
 Rules:
 - Write one scenario for each test case, in the language of the test case, and verify each expected result.

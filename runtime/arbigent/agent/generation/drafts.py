@@ -18,13 +18,15 @@ class Input(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Step(msgspec.Struct, forbid_unknown_fields=True, rename={"statement": "assert", "inputs": "with"}):
-    """One of: goal (with or without expect), expect, assert, uses (with or without with)."""
+    """One of: goal (with or without expect), expect, assert, uses (with or without with), open, reload."""
 
     goal: Annotated[str | None, Meta(description="What to achieve, in plain language.")] = None
     expect: Annotated[list[str] | str | None, Meta(description="Checks that must hold afterwards.")] = None
     statement: Annotated[str | None, Meta(description="A statement about the screen, for a model to judge.")] = None
     uses: Annotated[str | None, Meta(description="The id of a reusable scenario to call.")] = None
     inputs: Annotated[list[Input] | None, Meta(description="Its inputs.")] = None
+    open: Annotated[str | None, Meta(description="A link to open.")] = None
+    reload: Annotated[bool | None, Meta(description="True, to load the page or launch the app again.")] = None
 
 
 class Scenario(msgspec.Struct, forbid_unknown_fields=True, rename="camel"):
@@ -87,6 +89,8 @@ def _step(step: Step) -> dict[str, Any]:
     return _filled(
         {
             "goal": step.goal,
+            "open": step.open,
+            "reload": step.reload,
             "uses": step.uses,
             "with": {each.name: each.value for each in step.inputs or ()},
             "assert": step.statement,

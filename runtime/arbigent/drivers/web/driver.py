@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from arbigent.core.actions import Action
+from arbigent.core.browser import BrowserContext
 from arbigent.core.driver import Driver, Loan
 from arbigent.core.errors import EnvironmentFault, FatalFault
 from arbigent.core.evidence import AppEvent
@@ -69,6 +70,11 @@ class WebDriver(Driver):
 
     def end_attempt(self, *, trace_file: Path | None = None) -> list[str]:
         return self._call(lambda host: host.end_attempt(trace_file))
+
+    def browser(self) -> BrowserContext:
+        from arbigent.drivers.web.context import WebContext
+
+        return WebContext(lambda work: self._call(lambda host: host.in_session(work)), self.base_url)
 
     def reconnect(self) -> None:
         self._call(lambda host: host.reconnect())

@@ -1,9 +1,10 @@
 """The asynchronous side of the driver: one long-lived browser, its current session, and what their faults mean."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from playwright.async_api import Error
 
@@ -20,6 +21,8 @@ from arbigent.drivers.web.performing import perform
 from arbigent.drivers.web.reading import Handle
 from arbigent.drivers.web.script import DocumentGone, ask
 from arbigent.drivers.web.session import Session
+
+T = TypeVar("T")
 
 _KEY_ALLOWANCE_S = 0.1
 _PULSE_TIMEOUT_S = 5
@@ -94,6 +97,10 @@ class Host:
     async def perform(self, action: Action, base_url: str) -> None:
         async with self._watched(extra_s=duration_s(action)) as session:
             await perform(session, action, base_url)
+
+    async def in_session(self, work: Callable[[Session], Awaitable[T]]) -> T:
+        async with self._watched(extra_s=LOAD_TIMEOUT_S) as session:
+            return await work(session)
 
     async def select_css(self, css: str) -> set[Handle]:
         async with self._watched() as session:

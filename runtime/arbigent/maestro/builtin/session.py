@@ -10,12 +10,14 @@ from arbigent.maestro.builtin.errors import RECOVERABLE, CommandFailed, Skipped
 from arbigent.maestro.builtin.evaluating import evaluated, is_true
 from arbigent.maestro.builtin.explaining import near_miss
 from arbigent.maestro.builtin.finder import LOOKUP_S, OPTIONAL_LOOKUP_S, SETTLE_S, Finder
+from arbigent.maestro.builtin.scripting.operands import values_in
 from arbigent.maestro.builtin.scripting.scripts import Scripts
 from arbigent.maestro.builtin.support import has_no_effect
 from arbigent.maestro.builtin.view import Element
 from arbigent.maestro.contract import FlowContext
 from arbigent.maestro.summaries import describe_selector, summary
 from arbigent.screen.text import quote
+from arbigent_dsl.maestro.expressions import EXPRESSION
 from arbigent_dsl.maestro.model import Command, Condition, ElementSelector, Flow
 from arbigent_dsl.maestro.scalars import as_number
 
@@ -182,7 +184,13 @@ class Session:
         handler = self._handlers.get(command.name)
         if handler is None or command.extra:
             raise StepFailure(f"the built-in engine cannot run {command.name}", hint="pass --maestro-engine cli")
-        command = evaluated(command, self.scripts.interpolate)
+        written, command = command, evaluated(command, self.scripts.interpolate)
         if has_no_effect(command, self.platform):
             return f"has no effect on {self.platform}"
-        return handler(self, command)
+        try:
+            return handler(self, command)
+        except CommandFailed as failure:
+            if command.name == "assertTrue" and EXPRESSION.search(condition := written.options["condition"]):
+                failure.expected = condition
+                failure.found = values_in(condition, self.scripts.read, self.context.secrets) or failure.found
+            raise

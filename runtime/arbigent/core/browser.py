@@ -1,0 +1,33 @@
+"""What a browser can do beyond the actions of a user."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from arbigent_dsl.language.tree import RequestPattern
+
+
+@dataclass(slots=True, eq=False)
+class MockedAnswer:
+    """With its variables filled in. The browser counts its `uses`."""
+
+    request: RequestPattern
+    status: int
+    headers: Mapping[str, str]
+    body: bytes = field(repr=False)
+    uses: int = 0
+
+
+class BrowserContext(Protocol):
+    """That of the present attempt. Its calls raise as a driver's do."""
+
+    def reload(self) -> None: ...
+
+    def cookies_for(self, url: str) -> Sequence[tuple[str, str]]:
+        """The names and values that the browser would send there."""
+
+    def accept_cookies(self, url: str, headers: Sequence[str]) -> None:
+        """Those of the `Set-Cookie` headers of an answer from there."""
+
+    def mock(self, answer: MockedAnswer) -> None:
+        """Until the attempt ends. Of several that fit a request, the latest answers."""

@@ -1,0 +1,95 @@
+"""The cookies and mocks of an attempt's browser context."""
+
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from http.cookiejar import parse_ns_headers  # type: ignore[attr-defined]
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from urllib.parse import urlsplit
+
+from playwright.async_api import Error, Route
+
+from arbigent.core.actions import LaunchApp, OpenLink
+from arbigent.core.browser import MockedAnswer
+from arbigent.core.evidence import HttpRequest
+from arbigent.drivers.web import graphql
+from arbigent.drivers.web.performing import perform
+from arbigent.screen.requests import names_request
+
+if TYPE_CHECKING:
+    from arbigent.drivers.web.session import Session
+
+T = TypeVar("T")
+
+
+class InSession(Protocol):
+    def __call__(self, work: Callable[["Session"], Awaitable[T]]) -> T: ...
+
+
+class WebContext:
+    def __init__(self, in_session: InSession, base_url: str) -> None:
+        self._in_session = in_session
+        self._base_url = base_url
+
+    def reload(self) -> None:
+        async def load_again(session: "Session") -> None:
+            # The browser's own reload would send a form a second time. A link to a fragment would load nothing.
+            url = (await session.tab()).page.url
+            await perform(session, LaunchApp(url) if "#" in url else OpenLink(url), self._base_url)
+
+        self._in_session(load_again)
+
+    def cookies_for(self, url: str) -> Sequence[tuple[str, str]]:
+        cookies = self._in_session(lambda session: session.context.cookies(url))
+        return [(one["name"], one["value"]) for one in sorted(cookies, key=lambda one: -len(one["path"]))]
+
+    def accept_cookies(self, url: str, headers: Sequence[str]) -> None:
+        async def add(session: "Session") -> None:
+            for cookie in filter(None, (_cookie(url, parsed) for parsed in parse_ns_headers(headers))):
+                # One that the browser refuses would be refused from a page too.
+                with suppress(Error):
+                    await session.context.add_cookies([cookie])
+
+        self._in_session(add)
+
+    def mock(self, answer: MockedAnswer) -> None:
+        async def reply(route: Route) -> None:
+            request = route.request
+            _, operation = graphql.operation_in((request.post_data_buffer or b"").decode(errors="replace"))
+            is_meant = names_request(
+                answer.request, HttpRequest(method=request.method, url=request.url, operation=operation)
+            )
+            answer.uses += is_meant
+            # The page may have given the request up.
+            with suppress(Error):
+                if is_meant:
+                    await route.fulfill(status=answer.status, headers=dict(answer.headers), body=answer.body)
+                else:
+                    await route.fallback()
+
+        self._in_session(lambda session: session.context.route("**/*", reply))
+
+
+def _cookie(url: str, parsed: list[tuple[str, Any]]) -> Any:
+    """Nothing for one that names another site's domain."""
+    (name, value), attributes = parsed[0], {key.lower(): given for key, given in parsed[1:]}
+    address = urlsplit(url)
+    host, domain = address.hostname or "", (attributes.get("domain") or "").lstrip(".").lower()
+    if value is None or (domain and not f".{host}".endswith(f".{domain}")):
+        return None
+    path = attributes.get("path") or ""
+    cookie = {
+        "name": name,
+        "value": value,
+        "domain": f".{domain}" if domain else host,
+        "path": path if path.startswith("/") else address.path.rpartition("/")[0] or "/",
+        "secure": "secure" in attributes,
+        "httpOnly": "httponly" in attributes,
+    }
+    if (same_site := (attributes.get("samesite") or "").capitalize()) in ("Strict", "Lax", "None"):
+        cookie["sameSite"] = same_site
+    expires = attributes.get("expires")
+    with suppress(ValueError):
+        expires = time.time() + int(attributes.get("max-age") or "")
+    # To Playwright, 0 and -1 are no moments in the past.
+    return cookie if expires is None else cookie | {"expires": max(1, expires)}

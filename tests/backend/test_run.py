@@ -1,0 +1,47 @@
+import sys
+
+import psutil
+import pytest
+
+HOSTILE = "a b; touch owned $(touch owned) \"'"
+needs_sh = pytest.mark.skipif(sys.platform == "win32", reason="the shell is not sh")
+
+
+def python(code, *arguments, **more):
+    return {"run": [sys.executable, "-S", "-c", code, *arguments], **more}
+
+
+def test_an_argument_arrives_whole_and_the_output_can_be_captured(run_steps, stage):
+    prints = python("import sys, json; print(json.dumps(sys.argv[1:]))", "{{v}}", capture={"got": 'json("$[0]")'})
+    run = run_steps(prints, python("import sys; open('got', 'w').write(sys.argv[1])", "{{got}}"), v=HOSTILE)
+    assert (run.passed, (stage.folder / "got").read_text()) == (True, HOSTILE)
+
+
+@needs_sh
+def test_a_shell_line_gets_variables_through_its_environment(run_steps, stage):
+    line = {"run": 'echo "$v" && echo "$OTHER" >&2', "env": {"OTHER": "{{v}}!"}}
+    assert run_steps(line | {"expect": ['stdout == "{{v}}"', 'stderr == "{{v}}!"']}, v=HOSTILE).passed
+    assert not (stage.folder / "owned").exists()
+
+
+def test_a_failure_shows_the_exit_code_and_the_last_words(run_steps):
+    fails = python("import sys; sys.exit('.' * 5000 + 'no table ' + sys.argv[1])", "{{password}}")
+    problem = run_steps(fails, password="hunter2").step.problem
+    assert problem.message.endswith("ended with exit code 1") and problem.found.endswith("...no table {{password}}")
+    assert run_steps(fails | {"expect": "exitCode == 1"}, password="hunter2").passed
+
+
+def test_a_missing_program_is_named(run_steps):
+    assert "`no-such-program x` could not be started" in run_steps({"run": ["no-such-program", "x"]}).problem
+
+
+@needs_sh
+def test_a_program_that_overruns_is_stopped_with_its_children(run_steps, stage):
+    run = run_steps({"run": "sleep 60 & echo $! > child; wait", "timeoutMs": 1500, "expect": "exitCode == 0"})
+    assert (run.code, "did not end within 1.5 s" in run.problem) == (1, True)
+    child = int((stage.folder / "child").read_text())
+    assert not psutil.pid_exists(child) or psutil.Process(child).status() == psutil.STATUS_ZOMBIE
+
+
+def test_endless_output_is_cut_off(run_steps):
+    assert "printed more than 10 MB" in run_steps(python("while True: print('x' * 9999)")).problem
