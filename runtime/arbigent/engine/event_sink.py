@@ -68,7 +68,7 @@ class EventSink:
         if folder not in (PROPOSALS, SNAPSHOTS):
             numbered = (f"{folder}/{n:05}-{self._secrets.redact(name)[-_LONGEST_NAME:]}" for n in self._numbers)
             # A file that is there already is somebody else's.
-            wanted = next(path for path in numbered if not (self._folder / path).exists())
+            wanted = next(path for path in numbered if not (self._folder / path).is_file())
         try:
             (self._folder / wanted).parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
