@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, assert_never
 
@@ -214,7 +214,7 @@ class _ScenarioLowering:
         options = self._shared.settled(step.options)
         self._shared.filling.spend(options.size + (len(step.note) if scope.breadcrumb else 0))
         # It counts among the goals with its words, as the names of their routes rest on that count.
-        self._key("goal", step.goal, scope)
+        self._keys("goal", step.goal, scope)
         return AssertNode(
             statements=tuple(self._statement(claim, scope) for claim in step.claims),
             checks=self._fill(step.expect, scope),
@@ -230,9 +230,12 @@ class _ScenarioLowering:
     def _goal(self, step: model.GoalStep, scope: Scope, common: dict[str, Any]) -> GoalNode:
         options = self._shared.settled(step.options)
         self._shared.filling.spend(options.size + (len(step.note) if scope.breadcrumb else 0))
+        numbered, number = self._keys("goal", step.goal, scope)
         return GoalNode(
             goal=self._fill(step.goal, scope),
-            key=self._key("goal", step.goal, scope),
+            key=numbered(number),
+            first_key=numbered(1) if number > 1 else "",
+            next_key=numbered(number + 1),
             expect=self._fill(step.expect, scope),
             image_assertions=tuple(self._statement(claim, scope) for claim in step.claims),
             note=step.note,
@@ -256,20 +259,19 @@ class _ScenarioLowering:
         return MaestroNode(flow=flow.key, label=written.label, env=env, captures=written.captures, **common)
 
     def _statement(self, claim: model.Claim, scope: Scope) -> Statement:
-        key = self._key("assert", claim.text, scope)
-        return Statement(self._fill(claim.text, scope), key, claim.required_score, claim.position)
+        numbered, number = self._keys("assert", claim.text, scope)
+        return Statement(self._fill(claim.text, scope), numbered(number), claim.required_score, claim.position)
 
-    def _key(self, kind: str, text: Template, scope: Scope) -> str:
-        """Changes with the words and the inputs, and tells repeats apart. No secret can be read in it."""
+    def _keys(self, kind: str, text: Template, scope: Scope) -> tuple[Callable[[int], str], int]:
+        """The key for each occurrence of these words and inputs, and which this is. No secret can be read in one."""
         public = {name: value for name, value in scope.inputs.items() if not _LEFT_OUT_OF_KEYS.search(name.casefold())}
         self._shared.filling.spend(sum(map(weight, public.values())))
         written = (text.substitute(public) if public else text).render({})
         words = " ".join(written.split())
         identity = (kind, words, *(f"{name}={public[name].render({})}" for name in sorted(public)))
         self._occurrences[identity] += 1
-        return stable_name(
-            " ".join(scope.hidden(written).split()), *identity, str(self._occurrences[identity]), fallback=kind
-        )
+        shown = " ".join(scope.hidden(written).split())
+        return lambda number: stable_name(shown, *identity, str(number), fallback=kind), self._occurrences[identity]
 
     def _picture(self, name: str) -> str:
         # Some file systems ignore case.

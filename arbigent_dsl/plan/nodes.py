@@ -133,6 +133,10 @@ class GoalNode(Step):
     goal: Template
     key: str
     """Names its route among those of the owning scenario: a slug and a hash of goal, inputs and occurrence."""
+    first_key: str = ""
+    """For a repeat, the key of the scenario's first goal with these words and inputs."""
+    next_key: str = ""
+    """The key that the next goal with these words and inputs has, or would have."""
     expect: tuple[Check, ...] = ()
     image_assertions: tuple[Statement, ...] = ()
     image_assertion_history_count: int = 1

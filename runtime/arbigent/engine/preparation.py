@@ -55,7 +55,7 @@ class Preparation:
         options = self.options
         mode = options.routes or ("auto" if self.plan.settings.use_routes else "off")
         folder = routes_folder(self.plan, self.folder, options.routes_dir)
-        return RouteStore(folder, self.folder, self.platform, mode, options.proposals)
+        return RouteStore(self.plan, folder, self.folder, self.platform, mode, options.proposals)
 
     @cached_property
     def runnable(self) -> list[str]:

@@ -14,7 +14,8 @@ from arbigent.engine.loading import Project
 from arbigent.engine.options import RunOptions
 from arbigent.replay.file_format import read_stored
 from arbigent.replay.inventory import keys_of
-from arbigent.replay.paths import place, routes_folder
+from arbigent.replay.names import RouteNames
+from arbigent.replay.paths import routes_folder
 from arbigent.replay.store import PROPOSALS, difference, read_files, write_files
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.plan.nodes import Node
@@ -50,11 +51,12 @@ def find_proposals(project: Project, options: RunOptions) -> list[Proposal]:
     routes = routes_folder(project.plan, project.folder, options.routes_dir)
     platforms = [options.platform] if options.platform else get_args(Platform)
     proposals = options.results_folder / PROPOSALS
+    names = RouteNames(project.plan, routes)
     found: dict[str, Proposal] = {}
     for platform in (platform for platform in platforms if (proposals / platform).is_dir()):
         for node in project.plan.nodes.values():
             for key, text in keys_of(node):
-                at = place(platform, node.scenario, key)
+                at = names.place(platform, node.scenario, key)
                 if ".yaml" in (files := read_files(proposals / at)) and files != read_files(routes / at):
                     found.setdefault(at, Proposal(node, text, platform, at, proposals / at, routes / at))
     return list(found.values())

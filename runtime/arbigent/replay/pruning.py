@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import get_args
 
 from arbigent.replay.inventory import keys_of
-from arbigent.replay.paths import place
+from arbigent.replay.names import RouteNames
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.plan.model import Plan
 
@@ -20,7 +20,8 @@ _OUR_NAME = re.compile(r"(?:.*-)?([0-9a-f]{8})\.(?:yaml|png)")
 def orphans(plan: Plan, folder: Path) -> list[Path]:
     """The files that we stored for goals and statements which the plan no longer has."""
     keys = {(node.scenario, key) for node in plan.nodes.values() for key, _ in keys_of(node)}
-    used = {folder / place(platform, *owned) for platform in get_args(Platform) for owned in keys}
+    names = RouteNames(plan, folder)
+    used = {folder / names.place(platform, *owned) for platform in get_args(Platform) for owned in keys}
     # A route is also found by its hash alone, where an earlier release put a secret in the rest of its name.
     wanted = {(stem.parent, stem.name[-8:]) for stem in used if not stem.with_name(f"{stem.name}.yaml").exists()}
     return sorted(

@@ -8,8 +8,9 @@ from pathlib import Path
 from arbigent.core.files import write_atomically
 from arbigent.core.step_log import StepLog
 from arbigent.replay.modes import RoutesMode
-from arbigent.replay.paths import place
+from arbigent.replay.names import RouteNames
 from arbigent.replay.route import Route, Stored
+from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.source.paths import relative_path
 
 PROPOSALS = "routes"
@@ -21,10 +22,11 @@ class RouteStore:
     """`trial` is a folder of proposals to use in place of the routes that they would replace."""
 
     def __init__(
-        self, folder: Path, project_folder: Path, platform: str, mode: RoutesMode, trial: Path | None = None
+        self, plan: Plan, folder: Path, project_folder: Path, platform: str, mode: RoutesMode, trial: Path | None = None
     ) -> None:
         self.mode = mode
         self._folder = folder
+        self._names = RouteNames(plan, folder)
         self._project_folder = project_folder
         self._platform = platform
         self._trial = trial
@@ -33,7 +35,7 @@ class RouteStore:
         self._lock = threading.Lock()
 
     def place(self, scenario: str, key: str) -> str:
-        return place(self._platform, scenario, key)
+        return self._names.place(self._platform, scenario, key)
 
     def shown(self, place: str) -> str:
         return self._relative(self._folder / f"{place}.yaml")

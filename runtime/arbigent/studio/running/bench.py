@@ -178,6 +178,7 @@ class Bench:
 
     def _try(self, kind: Kind, project: Project, plan: Plan, scenario: str, anew: str | None = None) -> Job:
         """A part of a scenario. It is no result of the scenario, and only a demonstration keeps routes."""
+        plan = partial_plans.with_route_names(plan, Preparation(project.plan, project.folder, (), self.options).store)
         project, options = (
             replace(project, plan=plan),
             replace(self.options, scenario_timeout_s=None, retries=None, verify_routes=False),

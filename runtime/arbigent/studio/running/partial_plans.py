@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from arbigent.core.errors import UsageError
+from arbigent.replay.store import RouteStore
 from arbigent_dsl.plan.model import Plan, Scenario
 from arbigent_dsl.plan.nodes import AssertNode, DeviceNode, GoalNode, Node, SnapshotNode
 from arbigent_dsl.source.position import Position
@@ -35,6 +36,15 @@ def up_to(plan: Plan, scenario: str, node: str | None) -> Plan:
 
 def alone(plan: Plan, scenario: str, node: str) -> Plan:
     return _of(plan, scenario, [step_of(plan, scenario, node)])
+
+
+def with_route_names(part: Plan, store: RouteStore) -> Plan:
+    """`store` is that of the whole plan: the name of a goal's route depends on repeats that a part may leave out."""
+    goals = (one for one in part.nodes.values() if isinstance(one, GoalNode))
+    named = {
+        one.id: replace(one, key=store.place(one.scenario, one.key).rpartition("/")[2], next_key="") for one in goals
+    }
+    return replace(part, nodes={**part.nodes, **named})
 
 
 def unhurried(plan: Plan) -> Plan:

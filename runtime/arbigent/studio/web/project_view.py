@@ -6,7 +6,7 @@ from typing import Any
 from arbigent.engine.options import RunOptions
 from arbigent.engine.preparation import Preparation
 from arbigent.replay.inventory import keys_of
-from arbigent.replay.paths import place, routes_folder
+from arbigent.replay.paths import routes_folder
 from arbigent.studio.editing.documents import Document
 from arbigent.studio.editing.workspace import Workspace
 from arbigent.studio.web.choices import choices_view
@@ -62,7 +62,7 @@ def _scenarios(workspace: Workspace, prepared: Preparation) -> Iterator[dict[str
     stored = {file.relative_to(folder).as_posix() for file in folder.glob(f"{platform}/*/*.yaml")}
 
     def route(node: Node) -> str | None:
-        places = {f"{place(platform, node.scenario, key)}.yaml" for key, _ in keys_of(node)}
+        places = {f"{prepared.store.place(node.scenario, key)}.yaml" for key, _ in keys_of(node)}
         if isinstance(node, GoalNode) and not node.replay:
             return "never"
         return None if not places else "stored" if places <= stored else "missing"
