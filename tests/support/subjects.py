@@ -49,6 +49,11 @@ def todomvc_folder():
     return _installed("todomvc") / "package"
 
 
+def widgets():
+    """Inputmask, React with react-window, and AG Grid, as one script each."""
+    return serving(_installed("widgets"))
+
+
 def miniwob():
     return serving(_installed("miniwob") / "miniwob/html")
 
@@ -208,6 +213,24 @@ def _install_todomvc(folder):
     packed.unlink()
 
 
+_WIDGETS = {
+    "inputmask@5.0.9": "dist/inputmask.min.js",
+    "react@18.3.1": "umd/react.production.min.js",
+    "react-dom@18.3.1": "umd/react-dom.production.min.js",
+    "react-window@1.8.11": "dist/index-prod.umd.js",
+    "ag-grid-community@33.3.2": "dist/ag-grid-community.min.js",
+}
+
+
+def _install_widgets(folder):
+    for package, script in _WIDGETS.items():
+        _run("npm", "pack", "--silent", package, cwd=folder)
+        (packed,) = folder.glob("*.tgz")
+        with tarfile.open(packed) as archive:
+            (folder / f"{package.partition('@')[0]}.js").write_bytes(archive.extractfile(f"package/{script}").read())
+        packed.unlink()
+
+
 def _install_miniwob(folder):
     _pip("--no-deps", "miniwob==1.1.0", into=folder)
 
@@ -313,7 +336,7 @@ def install():
     # The slowest come first, so that the others are installed beside them.
     installers = {"wagtail": _install_wagtail, "jupyterlab": _install_jupyterlab}
     installers |= {f"django-{version}": partial(_install_django, version) for version in DJANGO_VERSIONS}
-    installers |= {"todomvc": _install_todomvc, "miniwob": _install_miniwob}
+    installers |= {"todomvc": _install_todomvc, "miniwob": _install_miniwob, "widgets": _install_widgets}
     FOLDER.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(_install, installers, installers.values()))

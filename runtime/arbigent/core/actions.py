@@ -84,6 +84,8 @@ class TypeText:
     text: str = field(repr=False)
     target: Target | None = None
     clear: bool = False
+    must_arrive: bool = field(default=False, compare=False, repr=False)
+    """A driver that can tell refuses, after typing, if the field has dropped any of the text."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from arbigent.core.geometry import Rect
 from arbigent_dsl.language.tree import Platform
@@ -54,3 +55,5 @@ class RawTree:
     """A navigation, a recent request or a short animation is under way, so the screen is not settled."""
     reacting: bool = False
     """The app has put off a part of its answer to the last action."""
+    unheard_tap: Literal["", "no handler", "handler came"] = ""
+    """No script heard the last tap, as far as the driver can tell, and whether its target has got a handler since."""

@@ -3,12 +3,16 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
 
 from arbigent.actions.base import Aim, Performed
 from arbigent.actions.dpad import DeadEnd
 from arbigent.actions.navigation import Scroll, Wait
+from arbigent.actions.pointer import Click, DoubleClick
 from arbigent.actions.text import SelectOption, SelectText
 from arbigent.core.errors import ActionRefused, EnvironmentFault, FatalFault, StepFailure, TargetMoved
+from arbigent.core.evidence import AppEvent, HttpRequest, PageError
 from arbigent.core.results import ActionResult, Method, Status
 from arbigent.core.step_log import StepLog
 from arbigent.replay.effects import altered, is_contradicted, occurred, still_to_come
@@ -16,13 +20,16 @@ from arbigent.replay.monitor import Monitor
 from arbigent.replay.route import Route, RouteAction
 from arbigent.replay.targets import StaleRoute, aim_at, effects_on, why_not
 from arbigent.screen.checks import all_hold, is_negative, unmet
-from arbigent.screen.model import Screen
+from arbigent.screen.model import Element, Screen
 from arbigent.screen.session import DeviceSession
 from arbigent.screen.text import quote
 from arbigent_dsl.language.tree import Check
 
 _SPARE_SCROLLS = 10
+_SEARCH_TIMEOUTS = 3
+"""How many timeouts a list that still moves is searched for the next target."""
 _MOST_NAMED = 5
+_HANDOVER_S = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +74,8 @@ class Player:
         self._on_alarm = on_alarm
         self._popups = [action for action in route.actions if action.optional]
         self._unreported: ActionResult | None = None
+        self._is_overdue = False
+        """The last action has had its whole timeout already."""
         self.proof_held = all_hold(proof, monitor.start)
         """It held before the first action, so only the actions' effects and writes can show that they worked."""
 
@@ -110,6 +119,11 @@ class Player:
             self._wait_for(lambda screen: not (effects and all_hold(effects, screen)))
         action = self._with_its_target(action)
         aim, mark = self._act(action, number)
+        deadline = self._waiter.clock.deadline(self._waiter.timeout)
+        if self._came_before_its_handler(action, aim.screen, mark):
+            aim, mark = self._act(action, number)
+            deadline = self._waiter.clock.deadline(self._waiter.timeout)
+        self._is_overdue = deadline.passed
         if not action.effects or action.do.fills_a_field:
             # Nothing that was recorded shows when the app has taken it in, and editors and forms do that late.
             self._waiter.after_reaction()
@@ -117,6 +131,23 @@ class Player:
         done = self._confirm(action, number, aim.screen)
         events, after = self._waiter.activity.since(mark), self._waiter.settled()
         return replace(done, performed=Performed(action=action.do, before=aim.screen, after=after, events=events))
+
+    def _came_before_its_handler(self, action: RouteAction, before: Screen, mark: int) -> bool:
+        """Whether a click may be repeated: nothing heard it, nothing came of it, and its target has a handler now."""
+        if not isinstance(action.do, Click | DoubleClick) or not (action.effects or action.writes):
+            return False
+        effects = self._session.bind(action.effects)
+
+        def silence(screen: Screen) -> str:
+            worked = any(map(_is_consequence, self._waiter.activity.since(mark))) or screen.gist != before.gist
+            if worked or (not action.writes and self._waiter.holds(effects, screen)):
+                return ""
+            return screen.tree.unheard_tap
+
+        if not silence(self._waiter.settled()) or not self._wait_for(lambda screen: silence(screen) != "no handler"):
+            return False
+        # Some frameworks keep an early click, and hand it to the handler themselves.
+        return bool(silence(self._waiter.settled())) and not self._wait_for(lambda now: not silence(now), _HANDOVER_S)
 
     def _with_its_target(self, action: RouteAction) -> RouteAction:
         return action
@@ -151,12 +182,14 @@ class Player:
         self._popups.remove(popup)
         return True
 
-    def _act(self, action: RouteAction, number: int) -> tuple[Aim, int]:
-        """Returns what it acted on, and the place of the first event that followed."""
+    def _act(
+        self, action: RouteAction, number: int, known: Callable[[Screen], Aim | None] = lambda _: None
+    ) -> tuple[Aim, int]:
+        """Returns what it acted on, and the place of the first event that followed. `known` precedes its selector."""
         waiter = self._waiter
         deadline = waiter.clock.deadline(waiter.timeout)
-        while self._wait_for(lambda screen: self._aim(action, screen), deadline.remaining):
-            aim = self._aim(action, waiter.settled())
+        while self._wait_for(lambda screen: known(screen) or self._aim(action, screen), deadline.remaining):
+            aim = known(waiter.settled()) or self._aim(action, waiter.settled())
             assert aim is not None
             self.monitor.before_action(aim.screen)
             if any(self.monitor.messages.values()):
@@ -217,7 +250,7 @@ class Player:
             meanwhile.update(dict.fromkeys(_new_texts(before, screen)))
             return False
 
-        self._wait_for(has_come)
+        self._wait_for(has_come, 0 if self._is_overdue else None)
         monitor.await_recorded_writes(patiently=not effects or is_last)
         after, events = waiter.settled(), waiter.activity.in_scope
         what = "did nothing" if after.gist == before.gist and not meanwhile else "did not have its recorded effect"
@@ -251,21 +284,39 @@ class Player:
         """Lists grow and screens differ in size, so it goes on until what comes next is there."""
         waiter, once = self._waiter, replace(action, do=replace(action.do, times=1))
         seeks = following is not None and following.target is not None and not isinstance(following.do, Scroll)
-        for done in range(3 * action.do.times + _SPARE_SCROLLS):
-            screen = waiter.settled()
+        searching, box = waiter.clock.deadline(_SEARCH_TIMEOUTS * waiter.timeout), None
+        for done in count():
+            if done >= 3 * action.do.times + _SPARE_SCROLLS and (not seeks or searching.passed):
+                break
+            screen = waiter.after_reaction() if done else waiter.settled()
+            # A box may be known only by its first rows, which a virtualized list drops as it scrolls.
+            same_box = _same_element(box, screen)
             if seeks and following:
                 aim = self._aim(following, screen)
-                if aim and (done >= action.do.times or not _lies_apart(self._aim(action, screen), aim)):
+                if aim and (done >= action.do.times or not _lies_apart(same_box or self._aim(action, screen), aim)):
                     break
             elif done >= action.do.times and (following or self._proven(screen)):
                 break
-            before = self._act(once, number)[0].screen
+            scrolled = self._act(once, number, partial(_same_element, box))[0]
+            box, before = scrolled.element, scrolled.screen
             # What a scroll brings into view is content, and no message.
             self.monitor.after_action(replace(action, new_content=True))
             if before.layout == waiter.settled().layout:
                 break
         self.monitor.await_answers(action)
         return Done(action)
+
+
+def _same_element(element: Element | None, screen: Screen) -> Aim | None:
+    handle = element.node.handle if element else None
+    found = next((one for one in screen.elements if one.node.handle == handle), None) if handle else None
+    return Aim(screen, found) if found and not found.facts.obscured else None
+
+
+def _is_consequence(event: AppEvent) -> bool:
+    if isinstance(event, HttpRequest):
+        return event.may_write or event.kind == "page"
+    return not isinstance(event, PageError)
 
 
 def _new_texts(before: Screen, now: Screen) -> list[str]:

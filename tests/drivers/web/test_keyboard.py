@@ -28,7 +28,9 @@ def test_text_is_added_replaced_erased_and_cleared(page, field):
 
 
 def test_a_page_that_listens_for_keys_hears_the_whole_text(page):
-    page.show("<form onsubmit=\"document.title += ' sent'; return false\"><input onkeyup='document.title ||= value'>")
+    page.show(
+        "<form onsubmit=\"document.title = heard + ' sent'; return false\"><input onkeyup='window.heard = value'>"
+    )
     page.type("textbox", "mug")
     page.perform(PressKey(Key.ENTER))
     assert page.title == "mug sent"
@@ -151,3 +153,35 @@ def test_enter_comes_only_after_the_page_has_had_a_frame_to_take_the_text_over(p
         page.perform(TypeText(word, target, clear=True))
         page.perform(PressKey(Key.ENTER))
     assert page.title == "one;two;three;"
+
+
+def test_every_character_is_a_key_in_any_alphabet(page):
+    page.show("<input onkeydown='document.title += event.key'>")
+    page.type("textbox", "a,Béж7")
+    assert page.title == page.one("textbox").facts.value == "a,Béж7"
+
+
+def test_keys_follow_a_focus_that_moves_late(page):
+    box = "<input maxlength=2 oninput='value.length == 2 && setTimeout(() => nextSibling?.focus(), 80)'>"
+    page.show(box.replace("<input", "<input id=first") + box * 2)
+    page.type('id "first"', "123456", must_arrive=True)
+    assert [box.facts.value for box in page.all("textbox")] == ["12", "34", "56"]
+
+
+def test_keys_never_fall_on_a_button_that_took_the_focus(page):
+    page.show("<input oninput=nextSibling.focus()><button onclick=\"document.title = 'pressed'\">Delete</button>")
+    with pytest.raises(ActionRefused, match="the focus left the field"):
+        page.type("textbox", "a b")
+    assert page.title == ""
+
+
+def test_text_that_must_arrive_may_be_reformatted_but_not_dropped(page):
+    page.show("""<input id=short maxlength=4><input id=number type=number>
+        <input id=reset oninput="setTimeout(() => value = '')"><input id=upper oninput="value = value.toUpperCase()">
+        <input id=tags onkeydown="if (event.key == ',') { document.title += value; value = ''; return false }">""")
+    for field in ("short", "number", "reset"):
+        with pytest.raises(ActionRefused, match="did not take all of the text"):
+            page.type(f'id "{field}"', "abc12", must_arrive=True)
+    page.type('id "upper"', "abc 12", must_arrive=True)
+    page.type('id "tags"', "red,green,", must_arrive=True)
+    page.expect('text(id "upper") == "ABC 12" and title == "redgreen"')

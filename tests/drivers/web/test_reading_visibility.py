@@ -57,3 +57,34 @@ def test_a_bar_covers_only_what_cannot_be_scrolled_out_from_under_it(page):
     assert not page.one("button").facts.covered
     page.tap("button")
     assert page.title == "hit"
+
+
+def test_words_that_css_draws_are_read_and_its_ornaments_are_not(page):
+    page.show("""<style>.sold::after { content: "Sold \\"out\\"" }
+        @media screen { [data-n]:before { content: attr(data-n) } }
+        .must::after { content: "*" } .tip::after { content: "A tip"; opacity: 0 } .icon::before { content: "\\f101" }
+        </style>
+        <p>Lamp <span class=sold></span></p><b data-n="3 left"></b>
+        <p class="must icon">Name</p><p class=tip>Hi""")
+    assert page.screen.content.strip() == 'Lamp Sold "out" 3 left Name Hi'
+    page.expect('visible "Lamp" and visible "3 left"')
+
+
+def test_a_row_under_a_sticky_header_of_a_fixed_panel_is_only_scrolled_away(page):
+    rows = "".join(f"<p><button onclick='document.title = {n}'>Bay {n}</button></p>" for n in range(60))
+    page.show(f"""<div id=panel style="position:fixed;inset:0 0 0 60%;overflow:auto;background:white">
+        <header style="position:sticky;top:0;height:160px;background:gray">Bays</header>{rows}</div>
+        <script>panel.scrollTop = document.querySelectorAll("p")[10].offsetTop - 50</script>""")
+    facts = page.one('button "Bay 10"').facts
+    assert facts.scrolled_away and not facts.covered
+    page.tap('button "Bay 10"')
+    assert page.title == "10"
+
+
+def test_a_transparent_file_field_does_not_cover_its_own_button(page):
+    page.show("""<div style="position:relative"><button>Attach</button>
+        <input type=file style="position:absolute;inset:0;opacity:0"
+        onclick="document.title = 'asked'; return false">""")
+    assert not page.one('button "Attach"').facts.covered
+    page.tap('button "Attach"')
+    assert page.title == "asked"

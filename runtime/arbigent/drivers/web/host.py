@@ -235,7 +235,7 @@ def duration_s(action: Action) -> float:
         case Swipe():
             return action.duration_ms / 1000
         case TypeText():
-            return min(len(action.text), 1000) * _KEY_ALLOWANCE_S
+            return min(len(action.text), 2000) * _KEY_ALLOWANCE_S
         case EraseText():
             return min(action.count, 1000) * _KEY_ALLOWANCE_S
         case _:

@@ -1,13 +1,18 @@
 """Typing, keys and native lists."""
 
+import re
 from contextlib import suppress
+from itertools import groupby
+
+from playwright.async_api import Frame
 
 from arbigent.core.actions import Key, SelectOption, SelectText, Tap, TypeText
 from arbigent.core.errors import ActionRefused, RefusedAfterTap
-from arbigent.drivers.web import pointer
+from arbigent.drivers.web import chromium, pointer
 from arbigent.drivers.web.script import Answer, DocumentGone, ask
 from arbigent.drivers.web.session import Tab
 
+_WORD = re.compile(r"\w+\W?")
 _KEYS = {
     Key.ENTER: "Enter",
     Key.BACKSPACE: "Backspace",
@@ -48,19 +53,54 @@ async def erase(tab: Tab, count: int) -> None:
 
 
 async def type_text(tab: Tab, action: TypeText) -> None:
-    field = await _prepare(tab, action)
-    keyboard, text = tab.page.keyboard, action.text
+    frame, field = await _prepare(tab, action)
+    keyboard, text = tab.page.keyboard, action.text.replace("\r\n", "\n")
     if field.get("done"):
         return
     if action.clear and field.get("filled") and not text:
         await keyboard.press("Delete")
-    if not field["everyKey"] and len(text) > 1:
-        # The last character comes as a real key, for pages that listen for keys and not for input.
-        last = text[-1] if text[-1].isascii() and text[-1].isprintable() else ""
-        await keyboard.insert_text(text.removesuffix(last))
-        text = last
-    if text:
-        await keyboard.type(text)
+    if text and not field["everyKey"]:
+        await keyboard.insert_text(text)
+    elif text:
+        outcome = await _type_keys(tab, frame, text.rstrip("\n"))
+        if action.must_arrive and outcome.get("dropped"):
+            # What it holds is not quoted: a part of a secret would not be recognised and masked.
+            limit = f"it holds at most {outcome['limit']} characters" if outcome["limit"] else "it ignored some keys"
+            hint = "if the field is meant to refuse this text, give the command `optional: true`"
+            raise ActionRefused("the field did not take all of the text", found=limit, hint=hint)
+        for _ in range(len(text) - len(text.rstrip("\n"))):
+            await press(tab, Key.ENTER)
+
+
+async def _type_keys(tab: Tab, frame: Frame, text: str) -> Answer:
+    """A word at a time while the field only collects them, and else with a pause for the page after each key."""
+    typed, paced = 0, True
+    while typed < len(text):
+        word = None if paced else _WORD.match(text, typed)
+        end = word.end() if word else typed + 1
+        await _send_keys(tab, text[typed:end])
+        typed = end
+        if typed < len(text):
+            answer = await _after_keys(frame, text[:typed], is_last=False)
+            if answer.get("leftFields") or "gone" in answer:
+                raise ActionRefused("the focus left the field before all of the text was typed")
+            paced = bool(answer.get("paced"))
+    return await _after_keys(frame, text, is_last=True)
+
+
+async def _after_keys(frame: Frame, text: str, *, is_last: bool) -> Answer:
+    try:
+        return await ask(frame, "afterKeys", text=text, isLast=is_last)
+    except DocumentGone:
+        return {"gone": True}
+
+
+async def _send_keys(tab: Tab, text: str) -> None:
+    for is_foreign, run in groupby(text, lambda character: character.isalnum() and not character.isascii()):
+        if is_foreign:
+            await chromium.press_characters(tab.page, "".join(run))
+        else:
+            await tab.page.keyboard.type("".join(run))
 
 
 async def select_option(tab: Tab, action: SelectOption) -> None:
@@ -77,11 +117,11 @@ async def select_text(tab: Tab, action: SelectText) -> None:
     await ask(addressed[0], "selectText", target=addressed[1], text=action.text)
 
 
-async def _prepare(tab: Tab, action: TypeText) -> Answer:
+async def _prepare(tab: Tab, action: TypeText) -> tuple[Frame, Answer]:
     if addressed := pointer.address(tab, action.target):
         answer = await ask(addressed[0], "prepareTyping", target=addressed[1], text=action.text, clear=action.clear)
         if not answer.get("needsClick"):
-            return answer
+            return addressed[0], answer
     if action.target is None:
         return await _prepare_focused(tab, action)
     await pointer.tap(tab, Tap(action.target))
@@ -93,7 +133,7 @@ async def _prepare(tab: Tab, action: TypeText) -> Answer:
         raise RefusedAfterTap("it is no field") from None
 
 
-async def _prepare_focused(tab: Tab, action: TypeText) -> Answer:
+async def _prepare_focused(tab: Tab, action: TypeText) -> tuple[Frame, Answer]:
     frame = tab.page.main_frame
     at_end = action.target is not None
     while "frame" in (answer := await ask(frame, "prepareTyping", text=action.text, clear=action.clear, atEnd=at_end)):
@@ -101,4 +141,4 @@ async def _prepare_focused(tab: Tab, action: TypeText) -> Answer:
         if child is None:
             raise ActionRefused("no field has the focus")
         frame = child
-    return answer
+    return frame, answer

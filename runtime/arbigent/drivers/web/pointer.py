@@ -33,6 +33,7 @@ def address(tab: Tab, target: Target | None) -> tuple[Frame, Answer] | None:
         "seal": node.attributes.get(":seal"),
         "enabled": ":disabled" not in node.attributes,
         "share": share,
+        "unseen": ":hidden" in node.attributes,
     }
     return tab.reader.frame_of(node.handle), described
 

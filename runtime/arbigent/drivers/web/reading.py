@@ -57,7 +57,8 @@ class Reader:
             self._built = versions, _build(top) or RawNode("body", {}, viewport)
         busy = any(document.head["busy"] for document in family)
         reacting = any(document.head["reacting"] for document in family)
-        return RawTree("web", self._built[1], viewport, top.head["url"], top.head["title"], busy, reacting)
+        unheard = max(document.head["unheardTap"] for document in family)
+        return RawTree("web", self._built[1], viewport, top.head["url"], top.head["title"], busy, reacting, unheard)
 
     def frame_of(self, handle: Handle) -> Frame:
         for document in self._documents.values():

@@ -1,9 +1,12 @@
 """Finds elements as Maestro does: in its own view of the tree, and within its time budgets."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from arbigent.core.actions import Action
+from arbigent.core.geometry import Rect
 from arbigent.core.raw_tree import RawTree
+from arbigent.maestro.builtin.clipping import for_flows
 from arbigent.maestro.builtin.matching import Matcher
 from arbigent.maestro.builtin.view import Element, View, project
 from arbigent.screen.waiter import Waiter
@@ -14,6 +17,7 @@ OPTIONAL_LOOKUP_S = 7.0
 GLANCE_S = 0.5
 """An element counts as not visible once a search of this length finds nothing."""
 SETTLE_S = 2.0
+_EVERYWHERE = Rect(-(10**8), -(10**8), 2 * 10**8, 2 * 10**8)
 
 
 class Finder:
@@ -48,6 +52,11 @@ class Finder:
     def match(self, selector: ElementSelector, view: View) -> Element | None:
         return Matcher(view, self._waiter.driver.select_css).find(selector)
 
+    def match_clipped(self, selector: ElementSelector, *, off_screen: bool = False) -> Element | None:
+        """Also among what a scroll box hides."""
+        tree = for_flows(self._waiter.recent_tree(), keep_clipped=True)
+        return self.match(selector, project(replace(tree, viewport=_EVERYWHERE) if off_screen else tree))
+
     def wait_for(self, selector: ElementSelector, seconds: float) -> Element | None:
         return next(filter(None, (self.match(selector, view) for view in self.views(seconds))), None)
 
@@ -65,6 +74,6 @@ class Finder:
         for known, view in self._projected:
             if known.root is tree.root and known.viewport == tree.viewport:
                 return view if view.busy == tree.busy else View(view.elements, tree.viewport, tree.busy)
-        view = project(tree)
+        view = project(for_flows(tree))
         self._projected = [(tree, view), *self._projected[:1]]
         return view

@@ -6,6 +6,7 @@ Besides those that `RawNode` names, the page's reader computes these attributes:
     :inline         it flows within a line
     :covered        a click would reach something else; with `:obscured`, that also hides it from the eye
     :scrolled-away  scrolling would bring it out from its container's edge, or from under a fixed bar
+    :clipped        it lies wholly outside a box that cuts off its content, whether or not that scrolls
     :scrollable     its content overflows and scrolls; `:scrolled-by` says how far, and `:more` on which sides
     :label          its accessible name, unless that is the text that it shows
     :caption        the text on an `input` that is a button
@@ -21,6 +22,7 @@ Besides those that `RawNode` names, the page's reader computes these attributes:
     :stands-for     on a label drawn in place of a hidden control: that control's type; `:control-id` is its id
     :seal, :origin  for the driver: a digest of its words and its row's; where a frame's content starts
 
+A node tagged `#drawn` holds, as its `:caption`, the words of its parent's `::before` or `::after`.
 A node tagged `#dialog` holds the `:message` of an alert, confirm or prompt that the last action brought up.
 """
 

@@ -10,10 +10,14 @@ cases:
     flow: |
       - assertVisible: On the edge
       - assertNotVisible: Sliver
-  what is hidden or clipped still counts as visible:
+  what is hidden still counts as visible:
     flow: |
       - assertVisible: Hidden
+  a row that its scroll box clips:
+    flow: |
       - assertVisible: Last row
+    builtin:
+      fails: a-row-that-its-scroll-box-clips/flow.yaml:4
   an element with no text cannot be copied:
     flow: |
       - copyTextFrom: {id: empty}  # fails

@@ -152,10 +152,13 @@ cases:
     flow: |
       - assertVisible: Transparent
       - assertNotVisible: Gone|Far below
-  a tap lands on whatever covers its target:
+  a tap on a covered element:
     flow: |
       - tapOn: Covered
     saw: [click cover]
+    builtin:
+      fails: a-tap-on-a-covered-element/flow.yaml:4
+      saw: []
   shadow DOM and SVG are not entered:
     flow: |
       - assertVisible: Anchor

@@ -84,12 +84,14 @@ function noteAnimations(root, read) {
 // sets on input are counted, each until a timer of ours has run behind it.
 let freshInputs = 0;
 let timersDue = 0;
+let quickTimersDue = 0;
 
-for (const type of ["pointerover", "pointerdown", "pointerup", "mouseup", "keydown", "keyup", "input", "change"]) {
-  listen.call(window, type, () => {
-    freshInputs++;
-    later(() => freshInputs--, REACTION_MS);
-  }, true);
+function noteInput() {
+  freshInputs++;
+  later(() => freshInputs--, REACTION_MS);
+}
+for (const type of ["pointerover", "pointerdown", "pointerup", "mouseup", "keydown", "keyup", "input", "change", "wheel"]) {
+  listen.call(window, type, noteInput, true);
 }
 for (const name of ["setTimeout", "setInterval"]) {
   window[name] = new Proxy(window[name], {
@@ -99,6 +101,12 @@ for (const name of ["setTimeout", "setInterval"]) {
         timersDue++;
         later(() => timersDue--, args[1]);
       }
+      if (typing && !(args[1] > REACTION_MS)) {
+        quickTimersDue++;
+        typing.putsOff = true;
+        later(() => quickTimersDue--, args[1]);
+      }
+      if (PRESS_EVENTS.has(window.event?.type)) deafPress = null;
       return timer;
     },
   });
@@ -113,6 +121,7 @@ window.requestAnimationFrame = new Proxy(window.requestAnimationFrame, {
     if (freshInputs && !frames.others) frames.since = now();
     const goesOn = (frames.due || freshInputs) && !frames.others && now() - frames.since < SHORT_ANIMATION_MS;
     const kind = goesOn ? "due" : "others";
+    if (typing && TYPING_EVENTS.has(window.event?.type)) typing.putsOff = typing.awaitsFrame = true;
     frames[kind]++;
     onNextFrame(() => frames[kind]--);
     return frame;

@@ -23,20 +23,68 @@ function pointIn(element, share) {
   return [box.left + box.width * share[0], box.top + box.height * share[1]];
 }
 
+/** What a flow names may be unseen and still be pressed: a transparent button, or a control's text for screen readers. */
+function probeUnseen(element, wanted) {
+  const found = probe(element, viewport(), true, wanted || pointIn(element, [0.5, 0.5]));
+  const control = closest(parentOf(element), (part) => isDeclaredControl(part) || part.localName === "label");
+  return found.point || !control || !isThin(element.getBoundingClientRect()) ? found : probe(control, viewport(), true);
+}
+
+/** A label that lets clicks through is drawn over what is meant to get them. */
+function probeThrough(element, wanted) {
+  const point = wanted || pointIn(element, [0.5, 0.5]);
+  const hit = elementAt(point[0], point[1]);
+  const layer = pinnedPartOf(hit);
+  return hit && (!layer || holds(layer, element)) ? { point, hit } : { blocker: hit };
+}
+
+function isClippedAt([x, y], element) {
+  return AXES.some(([axis, start, end]) => {
+    const scroller = scrollerOf(parentOf(element), axis);
+    if (!scroller || scroller === document.scrollingElement || styleOf(element).position === "fixed") return false;
+    const box = scroller.getBoundingClientRect();
+    return (axis === "x" ? x : y) < box[start] || (axis === "x" ? x : y) > box[end];
+  });
+}
+
 /** `{point, hit}` after any scrolling that it takes, or `{moved}`. */
-function approach(element, share) {
-  const isControl = isDeclaredControl(element) || hasPressListener(element);
+function approach(element, share, unseen = false) {
+  const isControl = (isDeclaredControl(element) || hasPressListener(element)) && !element.matches(":disabled");
   const shows = element.checkVisibility({ visibilityProperty: true, opacityProperty: !element.matches(OVERLAID) });
-  if (!shows && styleOf(element).display !== "contents") return { moved: "is out of sight" };
+  if (!shows && !unseen && styleOf(element).display !== "contents") return { moved: "is out of sight" };
+  const letsThrough = !isControl && styleOf(element).pointerEvents === "none";
   let found = {};
-  for (const block of [null, "center", "start", "end"]) {
-    if (block) element.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+  for (const [block, inline] of [[], ["center", "nearest"], ["start", "center"], ["end", "center"]]) {
+    if (block) element.scrollIntoView({ block, inline, behavior: "instant" });
     const wanted = share && pointIn(element, share);
-    found = probe(element, viewport(), isControl, wanted);
+    found = unseen ? probeUnseen(element, wanted) : probe(element, viewport(), isControl, wanted);
+    if (!found.point && letsThrough && !unseen) found = probeThrough(element, wanted);
     // Text is "reached" through anything transparent, even where its own container has scrolled it out of sight.
-    if (found.point && (found.hit === element || block)) return found;
+    if (found.point && (found.hit === element || block || !isClippedAt(found.point, element))) return found;
   }
   return { moved: found.blocker ? `is covered by ${sketch(found.blocker)}` : "is out of sight" };
+}
+
+const ACTS_BY_ITSELF = `a[href]:not([href="#"], [href^="javascript:"]), label, summary, select, textarea, [popovertarget],
+  [commandfor], input:not([type=button], [type=submit])`;
+// The last press, if its target had no listener and nothing has shown that a script heard it.
+let deafPress = null;
+
+const listenersAround = (element) => eventPathOf(element).reduce((sum, part) => sum + pressListenersOn(part), 0);
+
+WebSocket.prototype.send = new Proxy(WebSocket.prototype.send, {
+  apply(send, socket, args) {
+    if (deafPress?.listeners) deafPress = null;
+    return Reflect.apply(send, socket, args);
+  },
+});
+
+/** A page that was rendered on a server shows its controls before it attaches their handlers, or replaces them. */
+function unheardTap() {
+  if (!deafPress) return "";
+  const { element, listeners } = deafPress;
+  const listensNow = element.isConnected ? listenersAround(element) > listeners : listeners === 0;
+  return listensNow ? "handler came" : "no handler";
 }
 
 let guard = null;
@@ -62,11 +110,13 @@ function aim(target) {
     return target.press ? chooseOption(select, element) : { moved: "is in a closed list" };
   }
   if (target.press && target.enabled && element.matches(":disabled")) return { moved: "has been disabled" };
-  const found = approach(element, target.share);
+  const found = approach(element, target.share, target.unseen);
   if (found.moved) return found;
   if (target.press) {
     watchPresses(); // document.open() drops every listener.
     guard = { element: found.hit, landed: null, until: now() + GUARD_MS };
+    const isDeaf = !hasPressListener(element) && !closest(element, (part) => part.matches(ACTS_BY_ITSELF));
+    deafPress = isDeaf ? { element, listeners: listenersAround(element) } : null;
   }
   return { point: found.point };
 }

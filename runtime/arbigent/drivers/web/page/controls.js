@@ -7,17 +7,31 @@ const CONTROL_ROLES = setOf(`button link checkbox radio switch tab menuitem menu
 const DRAG_CURSORS = /^(move|grab|grabbing|all-scroll|(se|col|row)-resize)$/;
 const DRAG_CLASSES = /\bui-(draggable|sortable|slider)-handle\b/;
 
+const TYPING_EVENTS = setOf("keydown keypress keyup beforeinput textInput input selectionchange");
+
 // A page cannot be asked for its listeners, so they are noted as they are added.
-const listening = new WeakSet();
+const listening = new WeakMap();
+const hearingKeys = new WeakSet();
 EventTarget.prototype.addEventListener = new Proxy(listen, {
   apply(add, target, args) {
-    if (PRESS_EVENTS.has(args[0]) && target instanceof Element) listening.add(target);
-    return Reflect.apply(add, target, args);
+    const result = Reflect.apply(add, target, args);
+    const owner = target ?? window;
+    if (PRESS_EVENTS.has(args[0])) listening.set(owner, (listening.get(owner) ?? 0) + 1);
+    else if (TYPING_EVENTS.has(args[0])) hearingKeys.add(owner);
+    return result;
   },
 });
 
-const hasPressListener = (element) =>
-  listening.has(element) || Boolean(element.onclick || element.onmousedown || element.ondblclick);
+const pressListenersOn = (target) =>
+  (listening.get(target) ?? 0) + Boolean(target.onclick || target.onmousedown || target.ondblclick);
+const hasPressListener = (element) => pressListenersOn(element) > 0;
+
+/** All that an event at this element passes. */
+function eventPathOf(element) {
+  const path = [window, document];
+  for (let part = element; part; part = parentOf(part)) path.push(part, ...(part.shadowRoot ? [part.shadowRoot] : []));
+  return path;
+}
 
 const isEditor = (element) => element.isContentEditable === true && !element.parentElement?.isContentEditable;
 const isToggle = (element) => element?.localName === "input" && ["checkbox", "radio"].includes(element.type);

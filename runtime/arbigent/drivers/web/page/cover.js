@@ -3,7 +3,15 @@
 const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]];
 const PICTURES = setOf("img video canvas iframe dialog");
 
+/** Upload buttons are often a picture of one, under a transparent file field. */
+function isFileFieldOver(hit, element) {
+  if (hit.type !== "file" || hit.checkVisibility({ opacityProperty: true })) return false;
+  const frame = hit.offsetParent;
+  return holds(parentOf(hit), element) || (frame !== document.body && holds(frame, element));
+}
+
 function reaches(hit, element) {
+  if (isFileFieldOver(hit, element)) return true;
   return closest(hit, (part) => part === element || (part.localName === "label" && part.control === element)) !== null;
 }
 
@@ -42,18 +50,31 @@ function probe(element, view, isControl, wanted = null) {
 
 const pinnedPartOf = (element) => closest(element, (part) => ["fixed", "sticky"].includes(styleOf(part).position));
 
-/** Whether the blocker is a bar along an edge, from under which the element can be scrolled out. */
+const AXES = [["y", "top", "bottom", "Top", "Height"], ["x", "left", "right", "Left", "Width"]];
+
+/** Whether the blocker is a bar along an edge of what scrolls the element, from under which that can bring it out. */
 function scrollsClear(element, blocker) {
-  const pinned = pinnedPartOf(blocker);
-  if (!pinned || pinnedPartOf(element)) return false;
-  const bar = pinned.getBoundingClientRect();
-  const box = element.getBoundingClientRect();
-  const middle = (box.top + box.bottom) / 2;
-  const scroller = scrollerOf(element, "y") || document.documentElement;
-  if (bar.top > innerHeight / 2) {
-    return scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop > middle - bar.top;
-  }
-  return bar.bottom < innerHeight / 2 && scroller.scrollTop > bar.bottom - middle;
+  return AXES.some(([axis, start, end, offset, size]) => {
+    const scroller = scrollerOf(parentOf(element), axis);
+    if (!scroller) return false;
+    const isPage = scroller === document.scrollingElement;
+    const staysPut = (part) => {
+      const style = styleOf(part);
+      if (style.position === "sticky") return style[start] !== "auto" || style[end] !== "auto";
+      return style.position === "fixed" || (style.position === "absolute" && !holds(scroller, part));
+    };
+    const pinned = closest(blocker, staysPut);
+    const own = closest(element, staysPut);
+    if (!pinned || holds(pinned, element) || (own && !holds(own, scroller))) return false;
+    const port = isPage ? viewport() : overlap(scroller.getBoundingClientRect(), viewport());
+    const bar = pinned.getBoundingClientRect();
+    const box = element.getBoundingClientRect();
+    const middle = (box[start] + box[end]) / 2;
+    const half = (port[start] + port[end]) / 2;
+    const scrolled = scroller[`scroll${offset}`];
+    if (bar[start] > half) return scroller[`scroll${size}`] - scroller[`client${size}`] - scrolled > middle - bar[start];
+    return bar[end] < half && scrolled > bar[end] - middle;
+  });
 }
 
 function fillsViewport(element) {

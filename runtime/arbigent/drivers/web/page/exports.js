@@ -1,7 +1,7 @@
 const operations = {
   __proto__: null,
   read, nextFrame, selectCss, aim, release, locate, throughFrame, grabsAt, scroll, prepareTyping, selectOption,
-  selectText,
+  selectText, afterKeys,
 };
 
 Object.defineProperty(window, Symbol.for("arbigent"), {

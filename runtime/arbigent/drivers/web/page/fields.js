@@ -46,16 +46,66 @@ function catchesKeys(field) {
   return isThin(field.getBoundingClientRect()) || !field.checkVisibility({ opacityProperty: true });
 }
 
-/** Masks and one-box-a-digit codes act on every key, and only a key can be Enter. */
+/** Only where no script listens, and the browser itself treats no character as special, are keys and text the same. */
 function needsEveryKey(field, text) {
-  if (catchesKeys(field)) return true;
-  if (field.localName !== "input") return false;
-  const numeric = field.type === "tel" || ["numeric", "decimal", "tel"].includes(field.inputMode);
-  return numeric || text.includes("\n") || (field.maxLength > 0 && field.maxLength < text.length);
+  if (catchesKeys(field) || field.isContentEditable || field.type === "number" || text.includes("\n")) return true;
+  if (field.maxLength >= 0 && field.maxLength < field.value.length + text.length) return true;
+  const hears = (part) => hearingKeys.has(part) || [...TYPING_EVENTS].some((type) => part[`on${type}`]);
+  return eventPathOf(field).some(hears);
+}
+
+const FOCUS_MOVE_MS = 300;
+let typing = null;
+
+const contentOf = (field) => field?.value ?? field?.textContent ?? "";
+const lettersOf = (text) => [...text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "")];
+
+function typingState() {
+  const field = focusedElement();
+  return field ? `${numberOf(field)} ${field.selectionStart} ${contentOf(field)}` : "";
+}
+
+/** A letter or digit that changed nothing was dropped. Masks drop punctuation as a matter of course. */
+function judgeLastKey() {
+  const state = typingState();
+  if (typing.key && state === typing.state) typing.dropped = true;
+  Object.assign(typing, { key: "", state });
+}
+
+function noteKey({ key }) {
+  if (!typing) return;
+  judgeLastKey();
+  typing.key = [...key].length === 1 && lettersOf(key).length ? key : "";
+  typing.fields.add(focusedElement());
+}
+
+/** Let the page finish with the keys so far. `paced` says that it needs such a pause after every key. */
+async function afterKeys({ text, isLast }) {
+  const watch = typing;
+  if (!watch) return {};
+  const pause = (ms) => new Promise((resolve) => later(resolve, ms));
+  const isFull = (field) => field?.maxLength > 0 && field.selectionStart >= field.maxLength;
+  const until = now() + FOCUS_MOVE_MS;
+  if (watch.awaitsFrame) await nextFrame({ fromNow: true });
+  watch.awaitsFrame = false;
+  const isBetweenFields = () => !isLast && !watch.dropped && (isFull(focusedElement()) || focusedElement() === document.body);
+  while ((quickTimersDue || isBetweenFields()) && now() < until) await pause(1);
+  judgeLastKey();
+  const field = focusedElement();
+  if (!isLast) {
+    const paced = watch.putsOff || watch.fields.size > 1 || !watch.fields.has(field) || !contentOf(field).includes(text);
+    return { paced: paced || watch.overflows, leftFields: !field || !(takesText(field) || isFrame(field)) };
+  }
+  typing = null;
+  const wanted = lettersOf(text);
+  const held = lettersOf([...watch.fields].map(contentOf).join(""));
+  const arrived = held.reduce((count, letter) => count + (letter === wanted[count]), 0) === wanted.length;
+  return { dropped: watch.dropped && !arrived && !watch.isUnseen, limit: isFull(field) ? field.maxLength : 0 };
 }
 
 /** Put the caret where the text is to go. `{frame}` says that the focus is further in. */
 function prepareTyping({ target, text, clear, atEnd }) {
+  typing = null;
   let field = focusedElement();
   if (target) {
     const { element, moved } = confirmTarget(target);
@@ -86,7 +136,13 @@ function prepareTyping({ target, text, clear, atEnd }) {
   if (clear && field.select) field.select();
   else if (clear) getSelection().selectAllChildren(field);
   else if (target || atEnd) getSelection().modify("move", "forward", "documentboundary");
-  return { everyKey: needsEveryKey(field, text), filled: Boolean(field.value ?? field.textContent) };
+  const everyKey = needsEveryKey(field, text);
+  if (everyKey && text) {
+    const overflows = field.maxLength > 0 && field.maxLength < text.length;
+    typing = { fields: new Set([field]), overflows, isUnseen: catchesKeys(field), putsOff: false, dropped: false };
+    listen.call(window, "keydown", noteKey, true);
+  }
+  return { everyKey, filled: Boolean(contentOf(field)) };
 }
 
 function chooseOption(select, option) {

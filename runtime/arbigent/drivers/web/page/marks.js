@@ -16,6 +16,7 @@ function attributesOf(element) {
 function markPosition(attributes, box, place) {
   if (place.invisible || isThin(overlap(box, place.clip))) attributes[":hidden"] = "true";
   else if (areaOf(overlap(box, place.port)) === 0) attributes[":scrolled-away"] = "true";
+  if (areaOf(box) > 0 && areaOf(overlap(box, place.port)) === 0) attributes[":clipped"] = "true";
 }
 
 function markState(element, attributes) {

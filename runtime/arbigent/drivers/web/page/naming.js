@@ -102,3 +102,42 @@ function sealOf(element, rows = new Map()) {
   const own = isEditor(element) ? "" : element.textContent.slice(0, LONGEST_ROW);
   return `${digest(own + (element.getAttribute("aria-label") || ""))}/${rowDigest(parentOf(element))}`;
 }
+
+const CSS_STRING = /"((?:[^"\\]|\\.)*)"/gs;
+let drawingRules = { count: -1, hosts: "" };
+
+/** A selector for all that the style sheets may draw words on. Asking every element would double the time of a read. */
+function hostsOfDrawnText() {
+  const sheets = [...document.styleSheets, ...(document.adoptedStyleSheets ?? [])];
+  const lists = sheets.map(readableRules);
+  const count = lists.reduce((sum, list) => sum + list.length + 1, 0);
+  if (count === drawingRules.count) return drawingRules.hosts;
+  const hosts = lists.some(Array.isArray) ? ["*"] : [];
+  for (const list of lists) {
+    for (const rule of list) {
+      const inner = rule.styleSheet ? readableRules(rule.styleSheet) : rule.cssRules;
+      if (Array.isArray(inner)) hosts.push("*");
+      else if (inner?.length) lists.push(inner);
+      const content = rule.style?.content;
+      if (!content || /^(none|normal)$/.test(content) || !/[\p{L}\p{N}]/u.test(content)) continue;
+      const host = rule.selectorText?.replace(/(^|[\s,>+~])(?=::)/g, "$1*").replace(/::(before|after)/g, "") ?? "&";
+      hosts.push(/&|::|:scope/.test(host) ? "*" : host);
+    }
+  }
+  drawingRules = { count, hosts: hosts.includes("*") ? "*" : hosts.join(",") };
+  return drawingRules.hosts;
+}
+
+/** The words of `::before` or `::after`. Bullets, asterisks and the glyphs of icon fonts are none. */
+function drawnText(element, part) {
+  const style = styleOf(element, part);
+  if (!style.content.includes('"') || /(counters?|url|image-set)\(/.test(style.content.replace(CSS_STRING, ""))) return "";
+  const unseen = style.display === "none" || style.visibility !== "visible" || style.opacity === "0";
+  const shrunk = style.fontSize === "0px" || style.transform.startsWith("matrix(0, 0,") || isClippedAway(style);
+  if (unseen || shrunk || /icon|symbols|awesome/i.test(style.fontFamily.split(",")[0])) return "";
+  const shown = style.content.match(/^(?:"(?:[^"\\]|\\.)*"|[^"/])*/s)[0];
+  const unescape = (_, code, letter) => letter ?? String.fromCodePoint(parseInt(code, 16));
+  const strings = [...shown.matchAll(CSS_STRING)].map((found) => found[1].replace(/\\(?:([\da-f]{1,6}) ?|(.))/gis, unescape));
+  const text = squeeze(strings.join("").replace(/\p{Co}/gu, ""));
+  return /[\p{L}\p{N}]/u.test(text) && !/^[a-z]$/i.test(text) ? text : "";
+}

@@ -66,6 +66,9 @@ function scroll({ handle, point, by, inShares }) {
   const scroller = scrollerOf(start, axis) || (handle ? null : largestScroller(axis));
   if (!scroller) return { scrolled: false };
   const isPage = scroller === document.scrollingElement;
+  if (!isPage && !areaOf(overlap(scroller.getBoundingClientRect(), viewport()))) {
+    scroller.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  }
   const size = isPage ? [innerWidth, innerHeight] : [scroller.clientWidth, scroller.clientHeight];
   const [left, top] = by.map((amount, index) => (inShares ? amount * size[index] : amount));
   const shift = (element) => {
@@ -73,6 +76,8 @@ function scroll({ handle, point, by, inShares }) {
     element.scrollBy({ left, top, behavior: "instant" });
     return before !== [element.scrollLeft, element.scrollTop].join();
   };
+  // A virtualized list draws its rows, or lets them be clicked, only once the scrolling has paused.
+  listen.call(window, "scroll", noteInput, { capture: true, once: true });
   // As with a wheel, the page takes over from a list that is at its end.
   if (!shift(scroller) && !handle && document.scrollingElement) shift(document.scrollingElement);
   return { scrolled: true };

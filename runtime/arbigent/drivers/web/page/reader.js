@@ -73,6 +73,25 @@ function readOptions(read, row, place) {
   }
 }
 
+const drawnNodes = { "::before": new WeakMap(), "::after": new WeakMap() };
+
+/** Text that CSS draws has no node and no box, so it gets a stand-in, and its element's place. */
+function readDrawn(read, row, place, part) {
+  const element = row.node;
+  const text = drawnText(element, part);
+  if (!text) return;
+  if (!drawnNodes[part].has(element)) {
+    const node = { nodeType: Node.TEXT_NODE, parentElement: element, get isConnected() { return element.isConnected; } };
+    drawnNodes[part].set(element, node);
+  }
+  const attributes = { __proto__: null, ":caption": text.toWellFormed() };
+  const { left, top, width, height } = row.box;
+  const box = new DOMRect(left, top, Math.max(width, 2), Math.max(height, 2));
+  markPosition(attributes, box, place);
+  addRow(read, row, drawnNodes[part].get(element), "#drawn", attributes, box);
+  read.candidates.push({ element, attributes, box, place, takesPointer: styleOf(element).pointerEvents !== "none" });
+}
+
 function noteHoverHost(read, element) {
   const host = hoverHostOf(element, read.hover);
   if (host) read.hoverHosts.add(host);
@@ -100,7 +119,11 @@ function readElement(read, element, parent, outer) {
   if (declared) markState(element, attributes);
 
   const row = addRow(read, parent, element, tag, attributes, box);
+  const mayDraw = place.shadow || element.shadowRoot || (read.drawing && element.matches(read.drawing));
+  const draws = mayDraw && !place.invisible && !CHILDLESS.has(tag) && tag !== "input" && !element.isContentEditable;
+  if (draws) readDrawn(read, row, place, "::before");
   const content = readContent(read, row, style, place, declared);
+  if (draws) readDrawn(read, row, place, "::after");
   const shows = !attributes[":hidden"];
   const isControl = shows && (declared || (!place.inControl && markScripted(row, style.cursor, outer.cursor, content)));
   if (isControl) {
@@ -174,6 +197,7 @@ function read({ known }) {
     rows: [], candidates: [], modals: [], texts: 0, looseTexts: 0, controls: 0, moving: false, fading: false,
     restless: new Set(), hoverHosts: new Set(), seals: new Map(),
     labels: labelsIn(document, new Map()), hover: rulesThatReveal(), focused: focusedElement(),
+    drawing: hostsOfDrawnText(),
   };
   noteAnimations(document, state);
   const root = document.body || document.documentElement;
@@ -188,7 +212,7 @@ function read({ known }) {
   const head = stringify({
     __proto__: null, document: documentId, version, url: location.href, title: String(document.title).toWellFormed(),
     width: innerWidth, height: innerHeight, busy: state.moving || isLoadingOrLeaving(),
-    reacting: state.fading || timersDue > 0 || frames.due > 0,
+    reacting: state.fading || timersDue > 0 || frames.due > 0, unheardTap: unheardTap(),
   });
   return `{"head":${head},"rows":${version === known ? "null" : `[${rows}]`}}`;
 }

@@ -1,10 +1,14 @@
 """Swiping and scrolling. Directions here are the finger's, unless they are said to be the content's."""
 
+from contextlib import suppress
 from typing import cast
 
 from arbigent.core import actions
 from arbigent.core.actions import Direction
+from arbigent.core.errors import TargetMoved
 from arbigent.core.geometry import Point, Rect
+from arbigent.core.raw_tree import RawNode
+from arbigent.maestro.builtin.clipping import is_clipped
 from arbigent.maestro.builtin.errors import CommandFailed
 from arbigent.maestro.builtin.finder import GLANCE_S
 from arbigent.maestro.builtin.handlers.places import place_in, place_on_element, whole_page
@@ -52,6 +56,7 @@ def _scroll_until_visible(session: Session, command: Command) -> None:
     least_share = session.number(command, "visibilityPercentage", 100) // 100
     centring = _CENTRING_SWIPES if command.options.get("centerElement") == "true" else 0
     glance = GLANCE_S
+    at_their_end: set[object] = set()
     while True:
         element, before = finder.wait_for(selector, glance), finder.current()
         if element:
@@ -64,13 +69,38 @@ def _scroll_until_visible(session: Session, command: Command) -> None:
                 return
         if deadline.passed:
             break
-        session.act(_stroke(session, before.viewport.centre, direction, duration), command)
+        if session.platform == "web":
+            _scroll_page_or_box(session, command, _OPPOSITE[direction], at_their_end)
+        else:
+            session.act(_stroke(session, before.viewport.centre, direction, duration), command)
         # A screen that moved has just settled. One that did not may be waiting for more content.
         glance = GLANCE_S if finder.current() == before and not (element and centring) else 0
     if element is None:
         raise session.not_found(selector, f"scrolling {_OPPOSITE[direction]} did not reveal")
     message = f"scrolling never brought all of {describe_selector(selector)} onto the screen"
     raise CommandFailed(message, hint="if a part is enough, lower visibilityPercentage")
+
+
+def _scroll_page_or_box(session: Session, command: Command, direction: Direction, at_their_end: set[object]) -> None:
+    """The box that hides the element, if one does. Else the window, and after it each box, the largest first."""
+    assert command.selector is not None
+    finder, waiter = session.finder, session.context.waiter
+    sought, before = finder.match_clipped(command.selector, off_screen=True), waiter.recent_tree().root
+    boxes = [node for node in before.walk() if ":scrollable" in node.attributes and ":hidden" not in node.attributes]
+    hiding = [sought.node] if sought and is_clipped(sought.node) else []
+    for node in (*hiding, before, *sorted(boxes, key=lambda box: -box.bounds.area)):
+        if node.handle not in at_their_end:
+            with suppress(TargetMoved):
+                session.act(actions.Scroll(direction, actions.Target(node.bounds.centre, node), share=0.5), command)
+            if _places(waiter.recent_tree().root) != _places(before):
+                return
+            at_their_end.add(node.handle)
+    # More may be loading.
+    at_their_end.clear()
+
+
+def _places(root: RawNode) -> list[Rect]:
+    return [node.bounds for node in root.walk()]
 
 
 def _stroke(session: Session, start: Point, direction: Direction, duration_ms: int) -> actions.Action:

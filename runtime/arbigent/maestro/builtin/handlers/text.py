@@ -68,7 +68,7 @@ def _paste(session: Session, _: Command) -> str | None:
 
 def _type(session: Session, text: str) -> None:
     if text:
-        session.act(actions.TypeText(text))
+        session.act(actions.TypeText(text, must_arrive=True))
 
 
 HANDLERS: dict[str, Handler] = {
