@@ -140,3 +140,31 @@ def test_a_long_run_is_waited_for_in_turns_and_can_be_stopped(agent, folder, mon
         assert agent("run", scenarios=["slow"]).startswith("Still running: 0 of 1")
     assert "busy" in agent("look", fails=True)
     assert agent("stop").startswith("Stopped.\nNOT PASSED")
+
+
+@pytest.mark.parametrize("aim", ["Password", '"Todos"', None])
+def test_text_for_a_password_field_is_refused_and_never_enters_a_route(agent, app, folder, aim):
+    app._first = (["Bread"], '<input type="password" name="word" placeholder="Password">', "")
+    agent("solve", scenario="adds")
+    screen = agent.act("click", "Password")
+    arguments = {"text": "hunter-2f9c"} | ({"element": str(number_of(aim, screen))} if aim else {})
+    assert "settings.secrets" in agent("act", action="input_text", arguments=arguments, fails=True)
+    assert "word" not in app.fields
+    agent("look")
+    agent.act("input_text", "New todo", text="Milk", submit=True)
+    assert "Saved" in agent.act("goal_achieved", evidence=[])
+    assert "2f9c" not in repr(routes_in(folder))
+
+
+@pytest.mark.parametrize("text", ["{{password}}", "hunter-2f9c", "guess"])
+def test_a_password_field_takes_a_secret_and_what_the_goal_spells_out(agent, app, folder, monkeypatch, text):
+    monkeypatch.setenv("WORD", "hunter-2f9c")
+    project = TODOS.replace("to the list", "with {{password}} or guess")
+    (folder / "arbigent.yaml").write_text(project.replace("settings:", "settings:\n  secrets: {password: WORD}"))
+    app._first = (["Bread"], '<input type="password" name="word" placeholder="Password">', "")
+    agent("solve", scenario="adds")
+    agent.act("input_text", "Password", text=text)
+    assert app.fields["word"] == text.replace("{{password}}", "hunter-2f9c")
+    agent.act("input_text", "New todo", text="Milk", submit=True)
+    assert "Saved" in agent.act("goal_achieved", evidence=[])
+    assert "2f9c" not in repr(routes_in(folder))

@@ -91,7 +91,7 @@ class Bench:
         self.log, self.kept, self.told = [], {}, []
         self.context = FlowContext(
             library=library,
-            waiter=Waiter(driver, clock or Clock(), Secrets(), timeout=10),
+            waiter=Waiter(driver, clock or Clock(), Secrets(secrets), timeout=10),
             secrets=Secrets(secrets),
             log=lambda _level, line: self.log.append(line),
             project_folder=folder,

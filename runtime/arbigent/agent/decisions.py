@@ -141,7 +141,7 @@ def _text(text: str, view: View, named: Collection[str]) -> Template:
     """Only the placeholders of secrets mean anything, and only those that the goal names are typed."""
     if len(text) > _LONGEST_TEXT:
         raise ActionRefused(f"the text is longer than {_LONGEST_TEXT} characters")
-    placeholders = {str(Variable(name)): Variable(name) for name in view.screen.secrets.values}
+    placeholders = {str(Variable(name)): Variable(name) for name in view.screen.secrets.names}
     if unnamed := [written for written, one in placeholders.items() if written in text and one.name not in named]:
         raise ActionRefused(f"the goal does not name {unnamed[0]}, so it may not be typed")
     pieces = re.split(f"({'|'.join(map(re.escape, placeholders))})", text) if placeholders else [text]

@@ -72,8 +72,9 @@ def _read_back(typed: str, field: Element | None, screen: Screen) -> str:
     """Masks, limits and autocorrection change what is typed, and the model must know."""
     if field is None or field.facts.value is None or field.facts.password or fold(field.facts.value) == fold(typed):
         return ""
+    if screen.secret_in(field):
+        return "The field shows the secret in another form than it was typed in."
     if screen.secrets.occur_in(typed) and not screen.secrets.occur_in(field.facts.value):
-        # A secret that was cut or regrouped would no longer be recognised, and so not hidden.
         return "The field did not keep the secret as it was typed."
     return f"The field now holds {quote(screen.show(field.facts.value, 200))}."
 

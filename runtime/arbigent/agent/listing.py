@@ -106,7 +106,8 @@ def _line(element: Element, screen: Screen, picture_width: int) -> str:
         words.append(f"id={_word(screen.show(facts.ids[0], 40))}")
     if facts.value is not None:
         hidden = facts.password and not screen.secrets.occur_in(facts.value)
-        words.append(f"value={quote('•' * len(facts.value[:20]) if hidden else screen.show(facts.value, 200))}")
+        value = "•" * len(facts.value[:20]) if hidden else screen.show_content(element, facts.value, 200)
+        words.append(f"value={quote(value)}")
     if facts.placeholder and facts.placeholder != element.name:
         words.append(f"placeholder={quote(screen.show(facts.placeholder, 60))}")
     if facts.options:

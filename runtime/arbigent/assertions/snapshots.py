@@ -36,6 +36,10 @@ class Snapshots:
     def file(self, node: SnapshotNode) -> Path:
         return self._folder / f"{self._place(node)}.png"
 
+    def written(self, node: SnapshotNode) -> Path | None:
+        """Its approved picture, if this run wrote it."""
+        return file if (file := self.file(node)) in self._written else None
+
     def compare(self, node: SnapshotNode, session: DeviceSession, log: StepLog) -> None:
         file = self.file(node)
         approved = self._approved(file)

@@ -1,10 +1,11 @@
 """The values of variables: those of a run, and those of one attempt."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain, count
 from uuid import uuid4
 
+from arbigent.core.geometry import Rect
 from arbigent.core.secrets import Secrets
 from arbigent_dsl.project.settings import BASE_URL, UNIQUE, Settings, is_secret_name, variable_defaults
 from arbigent_dsl.source.ordering import leaves_first
@@ -28,6 +29,10 @@ class Variables:
         self._captured = {} if UNIQUE in given else {UNIQUE: f"u{uuid4().hex[:9]}"}
         self._hidden = {value: name for name, value in (written_secrets or {}).items()}
         """From each value that has been a secret in this attempt to the name that it had."""
+        self._forms: dict[str, str] = {}
+        self._fields: Mapping[Rect, str] = {}
+        self._awaits_secrets = False
+        self.secrets = Secrets()
         self._resolve()
 
     @property
@@ -43,6 +48,20 @@ class Variables:
         """Treats as secrets those that are named like one, such as in a step's `env`."""
         self._hidden = {value: name for name, value in values.items() if is_secret_name(name)} | self._hidden
         self._resolve()
+
+    def hide_forms(self, name: str, forms: Iterable[str]) -> None:
+        """Texts that give a secret away: its value as a field reformats it, or before it is captured."""
+        if new := {form: name for form in forms if form not in self._forms}:
+            self._forms |= new
+            self._name_secrets()
+
+    def hide_fields(self, places: Mapping[Rect, str]) -> None:
+        if places != self._fields:
+            self._fields, self.secrets = places, self.secrets.with_fields(places)
+
+    def await_secrets(self, awaited: bool) -> None:
+        self._awaits_secrets = awaited
+        self._name_secrets()
 
     def is_secret(self, name: str) -> bool:
         return name in self.settings.secrets or is_secret_name(name)
@@ -67,4 +86,4 @@ class Variables:
             if value not in named.values():
                 names = chain([name], (f"{name}-{number}" for number in count(2)))
                 named[next(free for free in names if free not in named and free not in self.values)] = value
-        self.secrets = Secrets(named)
+        self.secrets = Secrets(named, self._forms, awaited=self._awaits_secrets).with_fields(self._fields)

@@ -119,9 +119,9 @@ class Attempt:
         routes.verifying = True
         second = Attempt(self._worker, self._scenario, routes)
         # A person who demonstrates a goal may give a new secret in the middle of it.
-        learned = (self._variables.values.keys() & self._variables.secrets.values.keys()) - set(
-            second._variables.values
-        )
+        captured = {name for step in self._steps.results for name in self._plan.nodes[step.node].captured_variables()}
+        secrets = self._variables.values.keys() & self._variables.secrets.values.keys()
+        learned = secrets - captured - second._variables.values.keys()
         second._variables.capture({name: self._variables.values[name] for name in learned})
         self._sink.follow(second, second._variables)
         try:
@@ -160,12 +160,16 @@ class Attempt:
         limit = own_limit / 1000 if own_limit else self._options.scenario_timeout_s
         with self._noting_trouble(), clock.limit(limit, f"the scenario did not end within {limit or 0:g} s"):
             nodes = [self._plan.nodes[node] for each in self._chain for node in each.steps]
+            self._steps.withhold([*nodes, *(self._plan.nodes[node] for each in self._chain for node in each.cleanup)])
             for hook in extensions.set_up:
                 hook(self._scenario, driver)
             if self._run_steps(nodes, session) and not (self._routes.verifying or isinstance(driver, NoDevice)):
                 self._attachments.append(self._steps.screenshot(session, "end"))
         with clock.cleaning_up(self._options.grace_s * _SHARE_OF_GRACE - clock.since_cancel()):
-            self._clean_up(session, driver)
+            try:
+                self._clean_up(session, driver)
+            finally:
+                self._steps.release()
             self._steps.warn_of_unused_mocks()
             # A device that has broken by now tells nothing more about the app.
             with suppress(Exception, Interrupted):

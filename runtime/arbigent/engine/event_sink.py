@@ -2,8 +2,10 @@
 
 import itertools
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, TypeVar
 
 from arbigent.assertions.snapshots import SNAPSHOTS
 from arbigent.core.errors import FatalFault
@@ -12,6 +14,11 @@ from arbigent.core.files import write_fault
 from arbigent.core.secrets import Secrets
 from arbigent.core.variables import Variables
 from arbigent.replay.store import PROPOSALS
+
+if TYPE_CHECKING:
+    from arbigent.engine.withholding import Withholding
+
+T = TypeVar("T")
 
 _LONGEST_NAME = 100
 
@@ -25,6 +32,8 @@ class EventSink:
         self._folder = results_folder
         self._secrets = secrets
         self._attempts: dict[object, Variables] = {}
+        self.withholdings: list[Withholding] = []
+        """Of the attempts that are still to capture a secret. What belongs to no one attempt waits for them all."""
         self._early: list[Event] | None = []
         self._numbers = itertools.count(1)
         self._lock = threading.RLock()
@@ -52,14 +61,20 @@ class EventSink:
     def log(self, level: Level, message: str) -> None:
         for variables in list(self._attempts.values()):
             message = variables.secrets.redact(message)
-        self.emit(Logged(level, message))
+        _after(list(self.withholdings), message, Secrets.redact, lambda text: self.emit(Logged(level, text)))
 
-    def keep(self, wanted: str, content: bytes) -> str:
+    def keep(self, wanted: str, content: bytes, withholding: "Withholding | None" = None) -> str:
         path = self.reserve(wanted)
-        try:
-            (self._folder / path).write_bytes(content)
-        except OSError as error:
-            raise write_fault(error, self._folder / path) from error
+        if withholding:
+            withholding.defer_file(path, content, partial(self._write, path))
+        else:
+            self._write(path, content)
+        return path
+
+    def keep_log(self, wanted: str, content: bytes) -> str:
+        """For text that may be about any attempt."""
+        path = self.reserve(wanted)
+        _after(list(self.withholdings), content, Secrets.redact_bytes, partial(self._write, path))
         return path
 
     def reserve(self, wanted: str) -> str:
@@ -75,9 +90,24 @@ class EventSink:
             raise write_fault(error) from error
         return wanted
 
+    def _write(self, path: str, content: bytes) -> None:
+        try:
+            (self._folder / path).write_bytes(content)
+        except OSError as error:
+            raise write_fault(error, self._folder / path) from error
+
     def _tell(self, event: Event) -> None:
         for listener in self._listeners:
             try:
                 listener(event)
             except FatalFault as fault:
                 self.fault = self.fault or fault
+
+
+def _after(
+    waiting: Sequence["Withholding"], content: T, redact: Callable[[Secrets, T], T], deliver: Callable[[T], None]
+) -> None:
+    if waiting:
+        waiting[0].defer(lambda: _after(waiting[1:], redact(waiting[0].secrets, content), redact, deliver))
+    else:
+        deliver(content)

@@ -55,7 +55,7 @@ def run_plan(
         prices=plan.settings.prices,
         secrets=secrets,
         log=sink.log,
-        keep=lambda name, content: sink.keep(f"jsonls/{name}", content),
+        keep=lambda name, content: sink.keep_log(f"jsonls/{name}", content),
         model=extensions.model,
     )
     flows = None

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from typing import TYPE_CHECKING
 
 from arbigent.backend.steps import BackendSteps
-from arbigent.core.errors import AppCrashed, AwaitsApproval, Interrupted, StepFailure, TimeLimitReached
+from arbigent.core.errors import AppCrashed, AwaitsApproval, FatalFault, Interrupted, StepFailure, TimeLimitReached
 from arbigent.core.events import ActionFinished, Event, Level, Logged, StepFinished, StepStarted
 from arbigent.core.results import Attachment, Status, StepResult
 from arbigent.core.step_log import StepLog
@@ -28,6 +29,9 @@ from arbigent.screen.session import DeviceSession
 from arbigent_dsl.language.printing import write
 from arbigent_dsl.plan.nodes import BackendNode, GoalNode, Guard, Node
 from arbigent_dsl.plan.variables import reads
+
+if TYPE_CHECKING:
+    from arbigent.engine.withholding import Withholding
 
 _LAST_LOOK_S = 5
 
@@ -49,6 +53,7 @@ class StepRunner:
         self._guards: dict[str, bool] = {}
         self._step: Step | None = None
         self.backend = BackendSteps(worker.config.folder, worker.config.base_url)
+        self._withholding: Withholding | None = None
         self._flows = FlowSteps(worker.services.flows, self._current, self.log)
 
     def run_all(self, nodes: Sequence[Node], session: DeviceSession, *, cleanup: bool = False) -> bool:
@@ -61,6 +66,25 @@ class StepRunner:
             if (mock := self.backend.mocks.get(result.node)) and not mock.uses:
                 warning = f"no request matched the mock of {write(mock.request)}"
                 self.results[at] = replace(result, warnings=(*result.warnings, warning))
+
+    def withhold(self, nodes: Sequence[Node]) -> None:
+        """Reports nothing until those of these that capture a secret have run, or until `release`."""
+        if capturing := [node for node in nodes if any(map(self._variables.is_secret, node.captured_variables()))]:
+            from arbigent.engine.withholding import Withholding
+
+            services = self._worker.services
+            self._withholding = Withholding(capturing, self._variables, self._routes, services.snapshots, self.log)
+            services.sink.withholdings.append(self._withholding)
+
+    def release(self) -> None:
+        if withholding := self._withholding:
+            try:
+                withholding.release()
+            except FatalFault as fault:
+                self.trouble(fault)
+            finally:
+                self._withholding = None
+                self._worker.services.sink.withholdings.remove(withholding)
 
     def screenshot(self, session: DeviceSession, name: str) -> Attachment:
         data = screenshot(session.driver, session.waiter.read(), lossless=False)
@@ -76,8 +100,7 @@ class StepRunner:
         return trouble
 
     def log(self, level: Level, message: str) -> None:
-        event = Logged("debug" if self._is_quiet else level, message, self._scenario)
-        self._worker.services.sink.emit(event, self._variables.secrets)
+        self._tell(Logged("debug" if self._is_quiet else level, message, self._scenario))
 
     def note(self, message: str) -> None:
         self.log("info", message)
@@ -90,12 +113,23 @@ class StepRunner:
 
     def _emit(self, event: Event) -> None:
         if not self._is_quiet:
+            self._tell(event)
+
+    def _tell(self, event: Event) -> None:
+        def emit() -> None:
             self._worker.services.sink.emit(event, self._variables.secrets)
 
+        if self._withholding:
+            self._withholding.defer(emit)
+        else:
+            emit()
+
     def _keep(self, wanted: str, content: bytes) -> str:
-        return wanted if self._is_quiet else self._worker.services.sink.keep(wanted, content)
+        return wanted if self._is_quiet else self._worker.services.sink.keep(wanted, content, self._withholding)
 
     def _run(self, node: Node, following: Sequence[Node], session: DeviceSession, cleanup: bool) -> bool:
+        if self._withholding:
+            self._withholding.begin(node, session)
         step = self._step = self._step_for(node, following, session)
         log, flows = step.log, self._worker.services.flows
         started, began = time.time(), time.monotonic()
@@ -130,6 +164,8 @@ class StepRunner:
         )
         self.results.append(result)
         self._emit(StepFinished(self._scenario, result))
+        if self._withholding and self._withholding.end(node, passed=trouble is None):
+            self.release()
         return trouble is None or isinstance(trouble, AwaitsApproval)
 
     def _step_for(self, node: Node, following: Sequence[Node], session: DeviceSession) -> Step:

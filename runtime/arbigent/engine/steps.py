@@ -19,9 +19,7 @@ from arbigent.replay.decide import Recorded
 from arbigent.replay.goal import Goal
 from arbigent.replay.heal import Summon
 from arbigent.replay.store import ScenarioRoutes
-from arbigent.screen.checks import Events, explain_reading, read
-from arbigent.screen.matching import search
-from arbigent.screen.model import Screen
+from arbigent.screen.checks import captured, explain_reading
 from arbigent.screen.screenshots import extension, scaled, screenshot, size_of
 from arbigent.screen.session import DeviceSession
 from arbigent_dsl.language.printing import write
@@ -165,12 +163,3 @@ def _capture(node: nodes.CaptureNode, session: DeviceSession) -> Mapping[str, st
                 found=explain_reading(one.reading, screen, events),
             )
     return values
-
-
-def captured(capture: nodes.Capture, screen: Screen, events: Events = None) -> str:
-    """An empty text is most likely one that has not loaded yet, and would make every later check of it pass."""
-    found = read(capture.reading, screen, events)
-    if found is None or capture.regex is None:
-        return "" if found is None else str(found)
-    groups = search(capture.regex, str(found), ignore_case=False)
-    return groups[min(1, len(groups) - 1)] or "" if groups else ""

@@ -1,7 +1,7 @@
 """The verdict on a step, from what was recorded and what is observed. It reads no device and changes nothing."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from arbigent.core.errors import StepFailure
@@ -56,6 +56,8 @@ class Recorded:
     proof: Sequence[Check] = ()
     """What must hold now."""
     proof_is_expect: bool = False
+    redact: Callable[[str], str] = field(default=str, compare=False)
+    """Exceptions and messages were recorded without their secrets."""
 
     def is_write(self, request: HttpRequest) -> bool:
         return request.is_write or (request.may_write and request.origin in self.other_origins)
@@ -204,7 +206,11 @@ def _wrong_write(match: Match) -> Outcome | None:
 def _is_new_exception(error: PageError, recorded: Recorded) -> bool:
     if not error.uncaught or recorded.exceptions is None or _tolerates_error(error, recorded):
         return False
-    return shape_of(error.message.partition("\n")[0]) not in map(shape_of, recorded.exceptions)
+    return _is_unseen(error.message.partition("\n")[0], set(map(shape_of, recorded.exceptions)), recorded)
+
+
+def _is_unseen(text: str, shapes: Collection[str], recorded: Recorded) -> bool:
+    return shape_of(text) not in shapes and shape_of(recorded.redact(text)) not in shapes
 
 
 def _tolerates_error(error: PageError, recorded: Recorded) -> bool:
@@ -228,7 +234,7 @@ def _unexpected_messages(recorded: Recorded, observed: Observation) -> list[Elem
     if recorded.messages is None:
         return [text for text in texts if is_alert(text) or reads_as_error(text)]
     seen = set(map(shape_of, recorded.messages)) if texts else ()
-    return [text for text in texts if shape_of(text.name) not in seen]
+    return [text for text in texts if _is_unseen(text.name, seen, recorded)]
 
 
 def _uncited(recorded: Recorded, observed: Observation) -> list[Element]:

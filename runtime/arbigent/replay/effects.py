@@ -192,6 +192,7 @@ class Change:
             for element in screen.elements
             if element.facts.ids and lasting_ids(element) and 0 < len(element.text) <= 40 and not element.facts.password
             if len(texts_within(element, screen)) <= 1
+            and not screen.secret_in(element)
             and not any(part.role in ROW_ROLES for part in screen.within(element)[1:])
         )
 

@@ -248,4 +248,5 @@ def _recorded(route: Route, expected: Recorded, session: DeviceSession) -> Recor
         other_origins={f"{parts.scheme}://{parts.netloc}" for parts in addresses if parts.netloc},
         exceptions=route.exceptions if route.has_evidence else None,
         messages=[message.render(session.values) for message in route.messages],
+        redact=lambda text: session.secrets.redact(text),
     )

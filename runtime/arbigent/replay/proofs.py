@@ -57,7 +57,7 @@ def _candidates(element: Element, screen: Screen, wording: Wording, tv: bool) ->
     states = tuple(state for state in element.states if state in _TELLING or (tv and state == "focused"))
     text, selector = screen.text_of(element), selector_for(element, screen, wording)
     has_value = element.facts.value is not None and element.facts.checked is None
-    if element.facts.password:
+    if element.facts.password or screen.secret_in(element):
         return
     if selector and not (selector.ordinal and element.name and not has_value):
         shown = Visible(replace(selector, states=states))

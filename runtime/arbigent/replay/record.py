@@ -14,6 +14,7 @@ from arbigent.replay.decide import Recorded
 from arbigent.replay.effects import Change, altered
 from arbigent.replay.proofs import checks_for
 from arbigent.replay.route import Route, RouteAction, Write
+from arbigent.replay.scrubbing import shows_something
 from arbigent.replay.targets import namesakes, spare_selectors
 from arbigent.replay.tidying import tidied
 from arbigent.replay.variables import holds_secret, steering, wording_for
@@ -28,7 +29,7 @@ from arbigent.screen.selectors import lasting_ids, selector_for
 from arbigent.screen.session import DeviceSession
 from arbigent.screen.text import fold, tidy
 from arbigent_dsl.language.templates import Template
-from arbigent_dsl.language.tree import AnyOf, Check, Selector
+from arbigent_dsl.language.tree import AnyOf, Check, Selector, TextOf
 from arbigent_dsl.plan.nodes import GoalNode
 
 Part = TypeVar("Part", Check, Template)
@@ -126,7 +127,8 @@ class Recorder:
         def lasts(check: Check) -> bool:
             return self._session.waiter.holds([self._session.bind(check)], end)
 
-        found = checks_for(cited, cited_on, self._checking, tv=self._node.tv)
+        exact = checks_for(cited, cited_on, self._checking, tv=self._node.tv)
+        found = [self._discreet(check, element, cited_on) for check, element in zip(exact, cited, strict=True)]
         proof = [check for check in self._safe(check for check in found if check) if lasts(check)]
         only_the_screen, own = all(map(self._held_at_start, proof)), [one for one in actions if not one.optional]
         if proof and own:
@@ -140,6 +142,13 @@ class Recorder:
         if not proof or (all(map(self._held_at_start, proof)) and not any(one.writes for one in own)):
             raise NoRoute(f"nothing that {who} cited was brought about by the actions; give the goal an expect")
         return tuple(dict.fromkeys(proof))
+
+    def _discreet(self, check: Check | None, element: Element, screen: Screen) -> Check | None:
+        if not (screen.secret_in(element) or (check and holds_secret(check, self._session))):
+            return check
+        selector = selector_for(element, screen, self._checking, by_content=False)
+        by_place = selector and selector.ordinal and element.facts.value is None
+        return shows_something(TextOf(selector)) if selector and not by_place else None
 
     def _message(self, text: str) -> Template:
         template = self._checking.template(text)
@@ -211,6 +220,8 @@ class Recorder:
             # As an account's menu shows its user. The id holds whether or not the two are equal by chance.
             by_id = selector_for(element, screen, self._aiming, by_content=False)
             selector = by_id if by_id and by_id == Selector(role=by_id.role, id=by_id.id) and by_id.id else selector
+        if element and holds_secret(selector, self._session) and lasting_ids(element):
+            selector = selector_for(element, screen, self._aiming, by_content=False)
         if element and selector is None:
             raise NoRoute(f"no selector tells {describe(element, screen)} from the elements around it")
         return selector

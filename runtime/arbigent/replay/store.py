@@ -1,6 +1,7 @@
 """One run's routes. Workers share it; every write is atomic, and none replaces a route unless the mode says so."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from difflib import unified_diff
 from pathlib import Path
@@ -111,6 +112,8 @@ class ScenarioRoutes:
     """Routes whose actions landed and whose check failed. The app is wrong, so no retry may heal them."""
     _solved: dict[str, Stored | None] = field(default_factory=dict)
     _proposed: dict[str, Stored] = field(default_factory=dict)
+    _logs: dict[str, StepLog] = field(default_factory=dict)
+    _amended: dict[str, Stored] = field(default_factory=dict)
     verifying: bool = False
     """The scenario runs a second time, with no model, on what the attempt has just solved."""
     unverified: set[str] = field(default_factory=set)
@@ -131,7 +134,7 @@ class ScenarioRoutes:
             self.unverified.remove(place)
             self._solved[place] = stored
         else:
-            self.store.amend_trial(place, stored)
+            self._amended[place] = stored
 
     @property
     def unsaved(self) -> bool:
@@ -144,12 +147,34 @@ class ScenarioRoutes:
 
     def propose(self, place: str, stored: Stored, log: StepLog) -> None:
         self.store.propose(place, stored, log)
-        self._proposed[place] = stored
+        self._proposed[place], self._logs[place] = stored, log
+
+    def revise(self, place: str, change: Callable[[Stored], Stored | None]) -> bool:
+        """Changes what this attempt has learnt for a place. Returns false if nothing was left of it."""
+        if place in self._amended:
+            amended = change(self._amended.pop(place))
+            self._amended |= {place: amended} if amended else {}
+        if solved := self._solved.get(place):
+            self._solved[place] = change(solved)
+            if self._solved[place] is None:
+                self.unverified.discard(place)
+                return False
+        if (proposed := self._proposed.get(place)) and not self.verifying:
+            revised = change(proposed)
+            if revised is None:
+                del self._proposed[place]
+                return False
+            if revised != proposed:
+                self.propose(place, revised, self._logs[place])
+        return True
 
     def end_attempt(self, *, passed: bool) -> list[str]:
         """Returns the files that it saved."""
         solved, proposed, self._solved, self._proposed = self._solved, self._proposed, {}, {}
+        amended, self._amended, self._logs = self._amended, {}, {}
         self.unverified.clear()
+        for where, trial in amended.items():
+            self.store.amend_trial(where, trial)
         if not passed:
             return []
         for where, proposal in proposed.items():

@@ -1,14 +1,17 @@
 """Which variables a route stands on."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import get_args
 
 from arbigent.screen.session import DeviceSession
-from arbigent.screen.wording import Wording
+from arbigent.screen.wording import Varying, Wording
 from arbigent_dsl.language.templates import Template
-from arbigent_dsl.language.tree import variable_names, walk
+from arbigent_dsl.language.tree import Pattern, variable_names, walk
 from arbigent_dsl.project.settings import BASE_URL
 
 _SHORTEST_UNNAMED = 4
+_FEWEST_TELLING_LETTERS = 4
 
 
 def wording_for(
@@ -49,7 +52,20 @@ def mismatch(given: Mapping[str, str], stored: object, session: DeviceSession) -
 def holds_secret(tree: object, session: DeviceSession) -> bool:
     texts = (text for part in walk(tree) if isinstance(part, Template) for text in part.parts if isinstance(text, str))
     # A pattern holds its text escaped.
-    return any(session.secrets.occur_in(form) for text in texts for form in (text, text.replace("\\", "")))
+    if any(session.secrets.occur_in(form) for text in texts for form in (text, text.replace("\\", ""))):
+        return True
+    patterns = [part.source.render({}) for part in walk(tree) if isinstance(part, Pattern)]
+    secrets = session.secrets.texts if patterns else ()
+    return any(loose in pattern for secret in secrets for loose in _as_patterns(secret) for pattern in patterns)
+
+
+def _as_patterns(secret: str) -> Iterator[str]:
+    """A pattern leaves its numbers open, and still spells out the rest of it."""
+    for vary in get_args(Varying):
+        if isinstance(lasting := Wording().lasting(secret, vary=vary), Pattern):
+            source = lasting.source.render({})[1:-1]
+            if sum(map(str.isalpha, re.sub(r"\\.", "", source))) >= _FEWEST_TELLING_LETTERS:
+                yield source
 
 
 def _shown(name: str, session: DeviceSession) -> str:

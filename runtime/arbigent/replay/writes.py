@@ -34,13 +34,19 @@ def is_write_with(request: HttpRequest, typed: Iterable[str]) -> bool:
 
 def pattern_for(request: HttpRequest, wording: Wording, secrets: Secrets) -> RequestPattern:
     """Variables become placeholders, and a record's key becomes `*`."""
-    parts: list[str | Variable] = [] if request.own_site else [request.origin]
-    for segment in request.path.split("/")[1:]:
+    parts: list[str | Variable] = [] if request.own_site else [secrets.redact(request.origin, wildcards)]
+    path = secrets.redact(request.path, lambda secret: wildcards(secret) if "/" in secret else secret)
+    for segment in path.split("/")[1:]:
         template = wording.template(segment, any_case=False)
         literal = "".join(part for part in template.parts if isinstance(part, str))
         varies = is_record_key(literal) or secrets.occur_in(literal) or any(mark in segment for mark in "?#")
         parts += ["/", *(["*"] if varies else template.parts)]
     return RequestPattern(request.method, Template.of(*parts, f"#{request.operation}" if request.operation else ""))
+
+
+def wildcards(secret: str) -> str:
+    """What stands for a secret in a path. One `*` does not reach over a slash."""
+    return re.sub("[^/]+", "*", secret)
 
 
 def record_writes(

@@ -41,6 +41,7 @@ from arbigent_dsl.language.tree import (
     variable_names,
     walk,
 )
+from arbigent_dsl.plan.nodes import Capture
 from arbigent_dsl.project.settings import is_secret_key
 
 Tree = TypeVar("Tree")
@@ -115,6 +116,15 @@ def read(reading: Reading, screen: Screen, events: Events = None) -> str | int |
     return screen.text_of(found[0]) if len(found) == 1 else None
 
 
+def captured(capture: Capture, screen: Screen, events: Events = None) -> str:
+    """An empty text is most likely one that has not loaded yet, and would make every later check of it pass."""
+    found = read(capture.reading, screen, events)
+    if found is None or capture.regex is None:
+        return "" if found is None else str(found)
+    groups = search(capture.regex, str(found), ignore_case=False)
+    return groups[min(1, len(groups) - 1)] or "" if groups else ""
+
+
 def explain(check: Check, screen: Screen, events: Events = None) -> str:
     """What the screen shows in place of a check that does not hold."""
     return _explain(check, screen, events, wanted=True)
@@ -132,7 +142,8 @@ def explain_reading(reading: Reading, screen: Screen, events: Events = None) -> 
         return f"{write(reading)} is {len(found)}"
     if len(found) != 1:
         return describe_matches(found, screen) if found else describe_miss(reading.selector, screen)
-    shown = "another text" if found[0].facts.password else quote(screen.show(screen.text_of(found[0]), 300))
+    text = screen.show_content(found[0], screen.text_of(found[0]), 300)
+    shown = "another text" if found[0].facts.password else quote(text)
     return f"{write(reading)} is {shown}"
 
 

@@ -1,6 +1,6 @@
 """The screen as a person sees it, the same on every platform."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -90,6 +90,8 @@ class Screen:
     hints: tuple[str, ...]
     """What the app tells the model with `[[aihint:...]]`."""
     secrets: Secrets
+    on_screenshot: "Callable[[Screen], None] | None" = None
+    """Told of each one taken, so that a secret which is not known yet can be painted over later."""
 
     @cached_property
     def empty(self) -> bool:
@@ -131,7 +133,7 @@ class Screen:
         return next((element for element in reversed(self.elements) if element.facts.focused), None)
 
     def refilled_since(self, earlier: "Screen") -> list[Element]:
-        """The fields that were there already and hold something else now. Passwords are left out."""
+        """The fields that were there already and hold something else now. Passwords and secrets are left out."""
         held = {
             element.node.handle: element.facts.value for element in earlier.elements if element.facts.value is not None
         }
@@ -140,7 +142,7 @@ class Screen:
             element
             for element in self.elements
             if element.facts.value
-            and not element.facts.password
+            and not (element.facts.password or self.secret_in(element))
             and held.get(element.node.handle) not in (None, element.facts.value)
         ]
 
@@ -157,6 +159,14 @@ class Screen:
     def show(self, text: str, longest: int = 100) -> str:
         """Text for a person or a model. Secrets go first, as a cut one could no longer be recognised."""
         return clip(self.secrets.redact(text), longest)
+
+    def secret_in(self, element: Element) -> str:
+        """The name of the secret that a field holds in another shape than it was typed in, if it does."""
+        return self.secrets.fields.get(element.bounds, "") if element.facts.value else ""
+
+    def show_content(self, element: Element, text: str, longest: int) -> str:
+        """As `show`, for a text that was read from that element."""
+        return "{{" + name + "}}" if (name := self.secret_in(element)) else self.show(text, longest)
 
     def target(self, element: Element) -> Target:
         in_view = element.bounds.intersection(self.tree.viewport)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _MOST_PICTURES = 6
+_ROUNDING = 0.01
 MASK_COLOUR = (131, 7, 129)
 """One that no design is likely to use, so that a mask can be recognised in a stored picture."""
 
@@ -23,13 +24,13 @@ MASK_COLOUR = (131, 7, 129)
 def screenshot(driver: Driver, screen: Screen, *, lossless: bool = True) -> bytes:
     """A PNG, or else a JPEG, that shows no secret. Where there is none to hide, it is not even decoded."""
     data = driver.screenshot(lossless=lossless)
-    hidden = secret_places(screen)
+    hidden = _places_to_hide(screen)
     return encode(masked(decode(data), hidden, screen.tree.viewport)) if hidden else data
 
 
 def picture(driver: Driver, screen: Screen, *, masks: Iterable[Rect] = (), lossless: bool = True) -> "Image":
     image = decode(driver.screenshot(lossless=lossless))
-    return masked(image, [*secret_places(screen), *masks], screen.tree.viewport)
+    return masked(image, [*_places_to_hide(screen), *masks], screen.tree.viewport)
 
 
 def steady_screenshots(waiter: Waiter, masks: Sequence[Selector] = ()) -> Iterator["Image"]:
@@ -44,14 +45,45 @@ def steady_screenshots(waiter: Waiter, masks: Sequence[Selector] = ()) -> Iterat
 
 
 def secret_places(screen: Screen) -> list[Rect]:
-    if not screen.secrets:
+    secrets = screen.secrets
+    if not secrets:
         return []
-    return [
-        element.bounds
+    showing = [
+        element
         for element in screen.elements
         if not element.facts.password
-        and screen.secrets.occur_in(f"{element.line}\n{element.facts.value or ''}\n{element.facts.placeholder}")
-    ] + [text.bounds for text in screen.text_elements if not text.line and screen.secrets.occur_in(text.name)]
+        and (
+            screen.secret_in(element)
+            or secrets.occur_in(f"{element.line}\n{element.facts.value or ''}\n{element.facts.placeholder}")
+        )
+    ] + [text for text in screen.text_elements if not text.line and secrets.occur_in(text.name)]
+    if secrets.occur_in(screen.content):
+        # It may run over several elements, as the words of a recovery phrase do.
+        holding = {element for element in screen.elements if secrets.occur_in(element.text)}
+        showing += [one for one in holding if holding.isdisjoint(one.children) and not any(map(one.holds, showing))]
+    return [element.bounds for element in showing]
+
+
+def painted_over(data: bytes, screens: Sequence[Screen]) -> bytes:
+    """A screenshot of one of these screens, in its own format, with the secrets of all of them hidden."""
+    if not screens:
+        return data
+    image = decode(data)
+    for screen in screens:
+        viewport = screen.tree.viewport
+        if abs(scaled(viewport, viewport, image.width).height - image.height) > _ROUNDING * image.height:
+            # It was cropped, and nothing tells where.
+            image.paste(MASK_COLOUR, (0, 0, *image.size))
+        masked(image, secret_places(screen), viewport)
+    buffer = BytesIO()
+    image.save(buffer, extension(data).replace("jpg", "jpeg"))
+    return buffer.getvalue()
+
+
+def _places_to_hide(screen: Screen) -> list[Rect]:
+    if screen.on_screenshot:
+        screen.on_screenshot(screen)
+    return secret_places(screen)
 
 
 def scaled(area: Rect, viewport: Rect, width: int) -> Rect:

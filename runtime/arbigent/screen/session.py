@@ -6,6 +6,7 @@ from arbigent.core.driver import Driver
 from arbigent.core.secrets import Secrets
 from arbigent.core.variables import Variables
 from arbigent.screen.checks import bind
+from arbigent.screen.masking import Masking
 from arbigent.screen.waiter import Waiter
 from arbigent_dsl.language.templates import Template, Variable
 
@@ -18,6 +19,14 @@ class DeviceSession:
 
     waiter: Waiter
     variables: Variables
+
+    def __post_init__(self) -> None:
+        self.waiter.masking = self.waiter.masking or Masking(self.variables)
+
+    @property
+    def masking(self) -> Masking:
+        assert self.waiter.masking is not None
+        return self.waiter.masking
 
     @property
     def driver(self) -> Driver:

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import zip_longest
 from operator import attrgetter
 
-from arbigent.core.actions import Action
+from arbigent.core.actions import Action, TypeText
 from arbigent.core.clock import Clock
 from arbigent.core.driver import Driver
 from arbigent.core.errors import StepFailure
@@ -15,6 +15,7 @@ from arbigent.core.raw_tree import RawNode, RawTree
 from arbigent.core.secrets import Secrets
 from arbigent.screen.activity import Activity
 from arbigent.screen.checks import all_hold, is_negative, unmet
+from arbigent.screen.masking import Masking
 from arbigent.screen.model import Screen
 from arbigent.screen.projection import project
 from arbigent_dsl.language.tree import Check
@@ -40,6 +41,7 @@ class Waiter:
         self.driver = driver
         self.clock = clock
         self.secrets = secrets
+        self.masking: Masking | None = None
         self.timeout = timeout
         self.activity = Activity(driver, set() if long_polls is None else long_polls)
         self.saw_work = False
@@ -51,6 +53,10 @@ class Waiter:
 
     def perform(self, action: Action) -> None:
         self.clock.checkpoint()
+        if self.secrets and self.masking:
+            self.masking.before_action()
+            if isinstance(action, TypeText):
+                self.masking.before_typing(action, lambda: self._screen_of(self._tree or self.read_tree()))
         self.forget()
         self.saw_work = False
         self.activity.begin_action()
@@ -73,6 +79,8 @@ class Waiter:
             tree = replace(tree, root=last.root)
             tree = last if tree == last else tree
         self._tree, self._read_at, self._settled = tree, self.clock.now(), False
+        if self.secrets and self.masking and self.masking.needs_every_screen:
+            self._screen_of(tree)
         return tree
 
     def recent_tree(self) -> RawTree:
@@ -107,6 +115,10 @@ class Waiter:
             previous = tree
         self._settled = True
         return tree
+
+    def current_secrets(self) -> Secrets:
+        """With the fields of the last read, for whoever shows text from the raw tree."""
+        return self._screen_of(self._tree).secrets if self.secrets and self._tree else self.secrets
 
     def read(self) -> Screen:
         return self._screen_of(self.read_tree())
@@ -183,11 +195,16 @@ class Waiter:
     def _screen_of(self, tree: RawTree) -> Screen:
         """Projecting is slow, and settling compares the last two reads, so those two are kept."""
         same = (one for one in self._projected if one.tree.root is tree.root and one.tree.viewport == tree.viewport)
-        known = next((one for one in same if one.secrets is self.secrets), None)
+        known = next(same, None)
         if known is None:
             screen = project(tree, self.secrets)
         else:
             screen = known if known.tree is tree else replace(known, tree=tree)
+        on_screenshot = self.masking.on_screenshot if self.masking else None
+        if self.secrets and self.masking and tree is self._tree:
+            self.secrets = self.masking.learn(screen)
+        if screen.secrets is not self.secrets or screen.on_screenshot != on_screenshot:
+            screen = replace(screen, secrets=self.secrets, on_screenshot=on_screenshot)
         self._projected = [screen, *(one for one in self._projected if one is not known)][:2]
         return screen
 

@@ -28,7 +28,11 @@ def near_miss(
     if selector.id is not None and match(ElementSelector(id=selector.id)) is None:
         return _closest("ids", selector.id, (element.id for element in view.elements), secrets), ""
 
-    readable = [element for element in view.elements if element.node.attributes.get("type") != "password"]
+    readable = [
+        element
+        for element in view.elements
+        if element.node.attributes.get("type") != "password" and element.node.bounds not in secrets.fields
+    ]
     texts = [text for element in readable for text in element.texts if text]
     wanted = collapse(selector.text or "").casefold()
     holding = [text for text in texts if wanted and wanted in collapse(text).casefold()]

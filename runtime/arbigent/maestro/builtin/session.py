@@ -102,7 +102,8 @@ class Session:
 
     def not_found(self, selector: ElementSelector, message: str = "no element matches") -> CommandFailed:
         view, wanted = self.finder.current(), describe_selector(selector)
-        found, hint = near_miss(selector, view, lambda other: self.finder.match(other, view), self.context.secrets)
+        secrets = self.context.waiter.current_secrets()
+        found, hint = near_miss(selector, view, lambda other: self.finder.match(other, view), secrets)
         return CommandFailed(f"{message} {wanted}", expected=f"{wanted} is visible", found=found, hint=hint)
 
     def unmet(self, condition: Condition, timeout: float | None = None) -> CommandFailed | None:

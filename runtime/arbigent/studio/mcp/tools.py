@@ -127,6 +127,7 @@ class Tools:
                 return [outcome, *self.look()]
             if question.kind == "verdict":
                 raise UsageError("a verdict is needed first", hint="call judge")
+            manual_input.refuse_plain_password(call, question)
             question.act(call)
         return self.wait()
 

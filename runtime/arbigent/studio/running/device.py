@@ -59,7 +59,9 @@ class Device:
     def waiter(self) -> Waiter:
         if self.driver is None:
             raise UsageError("no app is open", hint="open it, or run a scenario")
-        return Waiter(self.driver, self.clock, self.variables.secrets, _TIMEOUT_S)
+        waiter = Waiter(self.driver, self.clock, self.variables.secrets, _TIMEOUT_S)
+        waiter.masking = self.step[1].masking if self.step else None
+        return waiter
 
     def learn_secret(self, name: str, value: str) -> None:
         """In the middle of a step. `name` must be one that is a secret by itself."""

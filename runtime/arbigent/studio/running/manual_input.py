@@ -3,8 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from arbigent.actions.text import InputText
 from arbigent.agent.acting import Actor
-from arbigent.agent.decisions import move_of
+from arbigent.agent.decisions import choice_of, move_of
 from arbigent.agent.feedback import outcome
 from arbigent.agent.solver import Act
 from arbigent.agent.tools import acting_tools
@@ -19,6 +20,7 @@ from arbigent.screen.selectors import selector_for
 from arbigent.screen.session import DeviceSession
 from arbigent.screen.wording import Wording
 from arbigent.studio.running.device import Device
+from arbigent.studio.running.manual_solver import Question
 from arbigent_dsl.language.errors import LanguageError
 from arbigent_dsl.language.parsing import parse_check
 from arbigent_dsl.language.printing import write
@@ -60,11 +62,29 @@ def act(device: Device, call: ToolCall, seen: View, secrets: Collection[str] = (
     return session.secrets.redact(f"{move.action.summary(*names)}. {outcome(done, session.values)}".strip())
 
 
+def refuse_plain_password(call: ToolCall, question: Question) -> None:
+    """A route keeps what was typed. The goal's own words are in the project already, and a secret becomes its name."""
+    situation, screen, secrets = question.situation, question.view.screen, question.session.secrets
+    move = choice_of(call, question.tools, question.view, situation.named_secrets).move if situation else None
+    if not (situation and isinstance(move, Act) and isinstance(move.action, InputText)):
+        return
+    # Text for a label, or for a focus that the phone does not tell, may land in any field.
+    fields = [move.element] if move.element and move.element.facts.editable else screen.elements
+    typed = "".join(part for part in move.action.text.parts if isinstance(part, str))
+    is_known = not typed or typed in secrets.values.values() or Wording(goal=situation.goal).asked_for(typed)
+    if not is_known and any(field.facts.password for field in fields):
+        raise UsageError(
+            "nothing was typed: text for a password field would be written into the route",
+            hint="add the password to settings.secrets, name it in the goal as {{password}}, and type that; "
+            "one that is no secret, such as a wrong one, can be spelled out in the goal",
+        )
+
+
 def point_at(device: Device, element: Element, screen: Screen) -> Pointed:
     wording, secrets = _wording(device), device.variables.secrets
     selector = selector_for(element, screen, wording)
     lasting = selector_for(element, screen, wording, by_content=False)
-    text = "" if element.facts.password else screen.text_of(element)
+    text = "" if element.facts.password or screen.secret_in(element) else screen.text_of(element)
     (evidence,) = checks_for([element], screen, wording)
     candidates: Sequence[Check | None] = [
         # A route takes either of two ways to say it, but a person should choose.

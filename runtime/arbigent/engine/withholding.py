@@ -1,0 +1,158 @@
+"""Holds back what an attempt reports until it has captured its secrets, which the app shows before they are known."""
+
+import re
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from arbigent.assertions.snapshots import Snapshots
+from arbigent.core.errors import FatalFault, StepFailure
+from arbigent.core.events import Log
+from arbigent.core.files import write_atomically
+from arbigent.core.secrets import Secrets
+from arbigent.core.variables import Variables
+from arbigent.replay.inventory import keys_of
+from arbigent.replay.route import Confirmation, Stored
+from arbigent.replay.scrubbing import scrubbed
+from arbigent.replay.store import ScenarioRoutes
+from arbigent.screen.checks import captured
+from arbigent.screen.model import Screen
+from arbigent.screen.screenshots import painted_over, secret_places
+from arbigent.screen.session import DeviceSession
+from arbigent_dsl.language.tree import TextOf, variable_names
+from arbigent_dsl.plan.nodes import CaptureNode, GoalNode, Node, SnapshotNode
+
+_GENERATED = re.compile(r"(?=\S*\d)\S{4}|[^\W_]{16}|\S{24}|^[\d\s-]{4,}$")
+"""A word with a digit, a very long word, or a number in groups. "No key yet" and "Reveal" are none of these."""
+_SHORTEST_SIGHTING = 4
+_PICTURES = (".png", ".jpg", ".webp")
+
+
+@dataclass(slots=True)
+class _Turn:
+    """One step, with the screens of which a screenshot was taken in it."""
+
+    node: Node
+    session: DeviceSession
+    pictured: list[Screen] = field(default_factory=list)
+
+
+class Withholding:
+    """`nodes` are those of the attempt that capture a secret. Any thread may call `defer`."""
+
+    def __init__(
+        self, nodes: Sequence[Node], variables: Variables, routes: ScenarioRoutes, snapshots: Snapshots, log: Log
+    ) -> None:
+        self._awaited = list(nodes)
+        self._variables = variables
+        self._routes = routes
+        self._snapshots = snapshots
+        self._log = log
+        self._turns: list[_Turn] = []
+        self._sightings: dict[str, str] = {}
+        """What each capture would have taken at the last screen that had anything for it."""
+        self._deferred: list[Callable[[], None]] | None = []
+        self._files: dict[str, Callable[[], None]] = {}
+        self._lock = threading.Lock()
+        variables.await_secrets(True)
+
+    @property
+    def secrets(self) -> Secrets:
+        return self._variables.secrets
+
+    def begin(self, node: Node, session: DeviceSession) -> None:
+        self._turns.append(turn := _Turn(node, session))
+        session.masking.on_screen = partial(self._look_ahead, session)
+        session.masking.on_screenshot = turn.pictured.append
+        session.waiter.secrets = self.secrets
+
+    def end(self, node: Node, *, passed: bool) -> bool:
+        """Returns whether every secret is known now."""
+        if passed and node in self._awaited:
+            self._awaited.remove(node)
+            for name in node.captured_variables():
+                self._sightings.pop(name, None)
+        return not self._awaited
+
+    def defer(self, work: Callable[[], None]) -> None:
+        with self._lock:
+            if self._deferred is not None:
+                self._deferred.append(work)
+                return
+        work()
+
+    def defer_file(self, path: str, content: bytes, write: Callable[[bytes], None]) -> None:
+        """A later file of the same path takes its place."""
+        pictured = self._turns[-1].pictured if self._turns else []
+
+        def cleaned() -> bytes:
+            if path.endswith(_PICTURES):
+                return painted_over(content, self._showing_secrets(pictured))
+            return self.secrets.redact_bytes(content)
+
+        self._files[path] = lambda: write(cleaned())
+
+    def release(self) -> None:
+        """Also where the attempt ended early. What a capture would have taken then counts as its value."""
+        for name, value in self._sightings.items():
+            self._variables.hide_forms(name, [value] if len(value) >= _SHORTEST_SIGHTING else [])
+        self._variables.await_secrets(False)
+        for turn in self._turns:
+            turn.session.masking.on_screen = turn.session.masking.on_screenshot = None
+            turn.session.waiter.secrets = self.secrets
+        faults = _do([partial(self._scrub, turn) for turn in self._turns])
+        faults += _do(list(self._files.values()))
+        with self._lock:
+            deferred, self._deferred = self._deferred or [], None
+        if faults := faults + _do(deferred):
+            raise faults[0]
+
+    def _look_ahead(self, session: DeviceSession, screen: Screen) -> None:
+        """Hides at once what looks generated. Other text may be a label that a model or a route still needs."""
+        for node in self._awaited:
+            for capture in session.bind(node.captures) if isinstance(node, CaptureNode) else ():
+                # Every screen has an address and a title, so only a regex tells that the value is there.
+                is_specific = isinstance(capture.reading, TextOf) or capture.regex
+                if not (is_specific and self._variables.is_secret(capture.variable)) or any(variable_names(capture)):
+                    continue
+                with suppress(StepFailure):
+                    if value := captured(capture, screen):
+                        self._sightings[capture.variable] = value
+                        self._variables.hide_forms(capture.variable, [value] if _GENERATED.search(value) else [])
+
+    def _showing_secrets(self, screens: Sequence[Screen]) -> list[Screen]:
+        """Those that show more secrets than were known at the time."""
+        now = ((screen, replace(screen, secrets=self.secrets.with_fields({}))) for screen in screens)
+        return [later for then, later in now if set(secret_places(later)) - set(secret_places(then))]
+
+    def _scrub(self, turn: _Turn) -> None:
+        node, showing = turn.node, self._showing_secrets(turn.pictured)
+
+        def without_secrets(stored: Stored) -> Stored | None:
+            if isinstance(stored, Confirmation) and stored.picture and showing:
+                return None
+            return scrubbed(stored, turn.session, node.expect if isinstance(node, GoalNode) else ())
+
+        for key, text in keys_of(node):
+            if not self._routes.revise(self._routes.store.place(node.scenario, key), without_secrets):
+                self._log("warn", f'Nothing is stored for "{text}": it would hold a secret. Capture that earlier.')
+        if isinstance(node, SnapshotNode) and showing and (file := self._snapshots.written(node)):
+            _paint_over(file, showing)
+
+
+def _paint_over(file: Path, screens: Sequence[Screen]) -> None:
+    write_atomically(file, painted_over(file.read_bytes(), screens))
+
+
+def _do(works: Sequence[Callable[[], None]]) -> list[FatalFault]:
+    """A file that cannot be written must not take the events with it."""
+    faults = []
+    for work in works:
+        try:
+            work()
+        except FatalFault as fault:
+            faults.append(fault)
+    return faults
