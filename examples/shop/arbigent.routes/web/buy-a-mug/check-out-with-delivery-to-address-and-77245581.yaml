@@ -2,10 +2,12 @@ goal: Check out, with delivery to {{address}}, and pay by Mastercard
 actions:
 - do: click
   target: link "Cart"
+  newContent: true
   effects:
   - url contains "/#/cart" or visible heading "Your cart" or visible "Remove"
 - do: click
   target: button "Checkout"
+  newContent: true
   effects:
   - url contains "/#/checkout" or visible heading "Delivery and payment" or visible "Address"
 - do: input_text
@@ -20,9 +22,10 @@ actions:
   - text(combobox "Card") == "Mastercard"
 - do: click
   target: button "Place order"
+  newContent: true
   effects:
   - url matches /\/#\/orders\/[\w-]+/ or visible heading "Order placed" or text(id "cart-count") != "1"
 proof:
 - visible "Order placed"
 - text(id "total") == "$12.00"
-formatVersion: 1
+formatVersion: 2

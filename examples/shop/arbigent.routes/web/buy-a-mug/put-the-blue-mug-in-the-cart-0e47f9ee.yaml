@@ -6,4 +6,4 @@ actions:
   - text(id "cart-count") != "0" or visible "1" after "Cart"
 proof:
 - text(id "cart-count") == "1"
-formatVersion: 1
+formatVersion: 2

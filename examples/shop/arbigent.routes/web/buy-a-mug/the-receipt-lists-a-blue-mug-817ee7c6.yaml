@@ -2,4 +2,4 @@ assert: The receipt lists a blue mug
 proof:
 - visible heading "Order placed"
 - visible "Blue mug"
-formatVersion: 1
+formatVersion: 2

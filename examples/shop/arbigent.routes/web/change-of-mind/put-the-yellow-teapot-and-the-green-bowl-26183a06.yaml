@@ -10,8 +10,9 @@ actions:
   - text(id "cart-count") != "1" or visible "2" after "Cart"
 - do: click
   target: link "Cart"
+  newContent: true
   effects:
   - url contains "/#/cart" or visible heading "Your cart" or visible "Remove"
 proof:
 - count(listitem) == 2
-formatVersion: 1
+formatVersion: 2

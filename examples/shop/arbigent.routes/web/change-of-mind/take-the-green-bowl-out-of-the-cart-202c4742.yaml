@@ -7,4 +7,4 @@ actions:
 proof:
 - not visible "Green bowl"
 - text(id "total") == "$36.00"
-formatVersion: 1
+formatVersion: 2

@@ -12,10 +12,8 @@ actions:
   - text(textbox "Password") == "let me in"
 - do: click
   target: button "Sign in"
-  effects:
-  - visible "Wrong username or password"
-tolerate:
-- '"Wrong username or password"'
+  messages:
+  - Wrong username or password
 proof:
 - visible alert "Wrong username or password"
-formatVersion: 1
+formatVersion: 2
