@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from arbigent_dsl.plan.cases import with_cases
 from arbigent_dsl.plan.lowering import lower
 from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.plan.platforms import check_phone_scenarios
+from arbigent_dsl.plan.sessions import with_shared_sessions
 from arbigent_dsl.project.adoption import FlowChoice
 from arbigent_dsl.project.excerpts import with_source_lines
 from arbigent_dsl.project.index import Index
@@ -75,6 +77,7 @@ def _compile(name: str, sources: Sources, problems: Collector, flows: FlowChoice
     plan = lower(index, problems)
     if plan:
         check_phone_scenarios(plan, problems)
+        plan = with_cases(with_shared_sessions(plan, project, problems), project, problems)
     sources.check_names()
     if plan is None or problems.error_count:
         return None

@@ -1,11 +1,12 @@
 """The plan as a picture: a box of nodes for each scenario, in Mermaid or DOT."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
 from arbigent_dsl.plan.edges import edges
-from arbigent_dsl.plan.model import Plan
+from arbigent_dsl.plan.model import Plan, Scenario
 from arbigent_dsl.plan.nodes import Node
 
 _LONGEST_TITLE = 60
@@ -40,8 +41,8 @@ _FAMILIES = {
 def mermaid(plan: Plan, redact: Callable[[str], str] = str) -> str:
     names = _names(plan)
     lines = ["graph LR"]
-    for number, scenario in enumerate(plan.scenarios.values()):
-        lines.append(f'  subgraph s{number}["{_mermaid_text(scenario.id)}"]')
+    for number, (scenario, title) in enumerate(_boxes(plan)):
+        lines.append(f'  subgraph s{number}["{_mermaid_text(title)}"]')
         for node in (plan.nodes[node_id] for node_id in scenario.steps + scenario.cleanup):
             look, label = _LOOKS[_family(node)], _mermaid_text(_label(node, redact))
             lines.append(f'    {names[node.id]}{look.opening}"{label}"{look.closing}:::{_family(node)}')
@@ -55,8 +56,8 @@ def mermaid(plan: Plan, redact: Callable[[str], str] = str) -> str:
 def dot(plan: Plan, redact: Callable[[str], str] = str) -> str:
     names = _names(plan)
     lines = ["digraph plan {", "  rankdir=LR;", '  node [style=filled, fontname="Helvetica"];']
-    for number, scenario in enumerate(plan.scenarios.values()):
-        lines += [f"  subgraph cluster_{number} {{", f'    label="{_dot_text(scenario.id)}";']
+    for number, (scenario, title) in enumerate(_boxes(plan)):
+        lines += [f"  subgraph cluster_{number} {{", f'    label="{_dot_text(title)}";']
         for node in (plan.nodes[node_id] for node_id in scenario.steps + scenario.cleanup):
             look = _LOOKS[_family(node)]
             style = f'shape={look.shape}, fillcolor="{look.fill}", color="{look.stroke}"'
@@ -65,6 +66,20 @@ def dot(plan: Plan, redact: Callable[[str], str] = str) -> str:
     styles = {"next": "", "dependency": " [style=bold]", "finally": ' [style=dashed, label="finally"]'}
     lines += [f"  {names[edge.source]} -> {names[edge.target]}{styles[edge.kind]};" for edge in edges(plan)]
     return "\n".join([*lines, "}"]) + "\n"
+
+
+def _boxes(plan: Plan) -> list[tuple[Scenario, str]]:
+    rows = Counter(each.dependency for each in plan.scenarios.values() if each.row)
+    return [
+        (
+            each,
+            each.id
+            + f" ({rows[each.id]} row{'s' * (rows[each.id] > 1)})" * (each.id in rows)
+            + " (shared session)" * bool(each.session_checks),
+        )
+        for each in plan.scenarios.values()
+        if not each.row
+    ]
 
 
 def _names(plan: Plan) -> dict[str, str]:

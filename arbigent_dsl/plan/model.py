@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from arbigent_dsl.language.tree import Platform, Tolerance
+from arbigent_dsl.language.templates import Template
+from arbigent_dsl.language.tree import Check, Platform, Tolerance
 from arbigent_dsl.maestro.model import FlowLibrary
 from arbigent_dsl.plan.nodes import Node
 from arbigent_dsl.project.settings import Settings
@@ -32,6 +33,10 @@ class Scenario:
     timeout_ms: int | None = None
     """A limit for each attempt, its whole chain included."""
     note: str = ""
+    session_checks: tuple[Check, ...] = ()
+    """Where its session is shared: what must hold in a copy of it."""
+    row: Mapping[str, Template] = field(default_factory=dict)
+    """Where it is one case of its `dependency`, which has `each`: the values of its row."""
 
     @property
     def most_retries(self) -> int:

@@ -19,6 +19,7 @@ def select(
 ) -> list[str]:
     """The ids to run: those named, else those tagged less their ancestors, else those that nothing depends on.
 
+    A scenario with `each` stands for its cases.
     Raises SelectionError for an unknown id or wanted tag, and where nothing is selected.
     """
     if ids and tags:
@@ -28,7 +29,12 @@ def select(
     excluded, wanted, named = set(exclude_tags), set(tags), set(ids)
     allowed = [scenario for scenario in plan.scenarios.values() if excluded.isdisjoint(scenario.tags)]
     if ids:
-        selected = [scenario.id for scenario in allowed if scenario.id in named]
+        tables = {scenario.dependency for scenario in plan.scenarios.values() if scenario.row}
+        selected = [
+            scenario.id
+            for scenario in allowed
+            if (scenario.id in named and scenario.id not in tables) or (scenario.row and scenario.dependency in named)
+        ]
     elif tags:
         tagged = [scenario for scenario in allowed if not wanted.isdisjoint(scenario.tags)]
         covered = _ancestors(plan, tagged)

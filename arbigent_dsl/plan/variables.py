@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
-from itertools import count
+from functools import cache
+from itertools import count, islice
 
 from arbigent_dsl.language.templates import Template
 from arbigent_dsl.language.tree import variable_names, walk
@@ -22,6 +23,8 @@ from arbigent_dsl.source.position import Position
 
 _FALLBACK = re.compile(r"""(?:\|\||\?\?)\s*(["'`])(.*?)\1""")
 _SHORTEST_SECRET = 3
+_MOST_OF_ROWS = 100
+"""Every text is searched for each secret. Those of further rows are hidden in their own attempts."""
 
 
 def needed(plan: Plan, scenario_id: str, given: Container[str] = ()) -> dict[str, Position]:
@@ -32,22 +35,32 @@ def needed(plan: Plan, scenario_id: str, given: Container[str] = ()) -> dict[str
     """
     chain = plan.chain(scenario_id)
     order = [node for each in chain for node in each.steps] + [node for each in chain[::-1] for node in each.cleanup]
-    return _needed(plan, order, given)
+    row = chain[-1].row
+    found = _needed(plan, order, given, row)
+    # A default may read a column, and a row's value may read a variable.
+    found |= _with_defaults(plan, [(name, chain[-1].position) for text in row.values() for name in text.names], given)
+    return {name: position for name, position in found.items() if name not in row} if row else found
+
+
+def _with_defaults(plan: Plan, pending: list[tuple[str, Position]], given: Container[str]) -> dict[str, Position]:
+    defaults, found = variable_defaults(plan.settings), {}
+    for name, position in pending:
+        if name not in found:
+            found[name] = position
+            if name not in given and name in defaults:
+                pending.extend((inner, position) for inner in defaults[name].names)
+    return found
 
 
 def _needed(
     plan: Plan, order: Iterable[str], given: Container[str], earlier: Container[str] = ()
 ) -> dict[str, Position]:
-    defaults = variable_defaults(plan.settings)
     found: dict[str, Position] = {}
     captured: set[str] = set()
     for node in (plan.nodes[node_id] for node_id in order):
         pending = [(name, at) for name, at in reads(plan, node) if name not in captured and name not in earlier]
-        for name, position in pending:
-            if name not in found:
-                found[name] = position
-                if name not in given and name in defaults:
-                    pending.extend((inner, position) for inner in defaults[name].names)
+        for name, position in _with_defaults(plan, pending, given).items():
+            found.setdefault(name, position)
         captured.update(node.captured_variables())
     return found
 
@@ -75,10 +88,18 @@ def unbound_anywhere(plan: Plan, given: Container[str] = ()) -> set[str]:
         if isinstance(item := pending.pop(), set):
             inherited -= item
             continue
+        if any(each.row for each in dependants[item.id]):
+            continue  # Its cases are read below.
         found.update(_needed(plan, (*item.steps, *item.cleanup), given, inherited))
         captured = {name for node in item.steps for name in plan.nodes[node].captured_variables()} - inherited
         inherited |= captured
         pending += [captured, *dependants[item.id]]
+    kinds = {
+        (each.dependency, *variable_names(tuple(each.row.values()))): each
+        for each in plan.scenarios.values()
+        if each.row
+    }
+    found.update(name for case in kinds.values() for name in needed(plan, case.id, given))
     return {name for name in found - _bound(plan) if name not in given}
 
 
@@ -128,6 +149,9 @@ def is_written_secret(name: str, value: str) -> bool:
 
 def _literals(plan: Plan) -> Iterator[tuple[str, str]]:
     yield from ((name, value) for name, values in plan.secret_inputs.items() for value in values)
+    cells = ((name, text) for each in plan.scenarios.values() for name, text in each.row.items() if not text.names)
+    is_secret = cache(is_secret_name)
+    yield from islice(dict.fromkeys((name, text.render({})) for name, text in cells if is_secret(name)), _MOST_OF_ROWS)
     for node in plan.nodes.values():
         given = node.env if isinstance(node, MaestroNode) else node.arguments if isinstance(node, DeviceNode) else {}
         for name, value in given.items():

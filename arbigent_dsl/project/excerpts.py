@@ -18,6 +18,9 @@ def with_source_lines(diagnostics: Iterable[Diagnostic], sources: Sources) -> tu
     places = {(each.position.file, each.position.line): each.position for each in listed}
     lines = {place: _masked(sources.line(position)[:_LONGEST]) for place, position in places.items()}
     for each in listed:
+        if each.rule in ("each", "encoding") and each.position.file.lower().endswith((".csv", ".tsv", ".txt")):
+            # No key in a row tells which of its values is a secret.
+            lines[each.position.file, each.position.line] = ""
         if each.rule == "literal-secret":
             place = each.position.file, each.position.line
             if len(lines[place]) >= each.position.column:

@@ -167,6 +167,12 @@ class Input:
     default: Binding | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Row:
+    position: Position
+    values: Mapping[str, Template]
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Definition:
     """A scenario, or a reusable one."""
@@ -184,6 +190,9 @@ class Definition:
     allow_crash: bool = False
     timeout_ms: int | None = None
     note: str = ""
+    shared_at: Position | None = None
+    """Where it says `session: shared`."""
+    rows: tuple[Row, ...] = ()
     inputs: Mapping[str, Input] = field(default_factory=dict)
     inputs_read: tuple[Reference, ...] = ()
     """Each `{{inputs.NAME}}` in its own text, by NAME. Those in flows are kept with the flows."""

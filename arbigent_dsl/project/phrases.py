@@ -118,15 +118,10 @@ class Phrases:
     def check_names(self, entries: Record, what: str = "variable") -> None:
         """Reports the keys that no `{{placeholder}}` could read."""
         for name in entries:
-            if not _NAME.fullmatch(name):
-                reason = "use letters, digits, spaces and _ . - only"
-            elif what == "variable" and name == UNIQUE:
-                reason = "{{unique}} is built in"
-            elif what == "variable" and name.startswith(INPUT_PREFIX):
-                reason = 'names that start with "inputs." are the inputs of a reusable scenario'
-            else:
-                continue
-            self._problems.error(entries.key_at(name), "variable", f"{quoted(name)} cannot name this {what}", reason)
+            if reason := fault_of_name(name, what):
+                self._problems.error(
+                    entries.key_at(name), "variable", f"{quoted(name)} cannot name this {what}", reason
+                )
 
     def _regex(self, scalar: Scalar) -> str:
         try:
@@ -157,6 +152,16 @@ class Phrases:
             if name.startswith(INPUT_PREFIX):
                 position = scalar.position_at(places.get(name, 0))
                 self._inputs_read.append(Reference(name.removeprefix(INPUT_PREFIX), position))
+
+
+def fault_of_name(name: str, what: str = "variable") -> str:
+    if not _NAME.fullmatch(name):
+        return "use letters, digits, spaces and _ . - only"
+    if what == "variable" and name == UNIQUE:
+        return "{{unique}} is built in"
+    if what == "variable" and name.startswith(INPUT_PREFIX):
+        return 'names that start with "inputs." are the inputs of a reusable scenario'
+    return ""
 
 
 @cache

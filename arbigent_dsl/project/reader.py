@@ -50,7 +50,7 @@ class _ProjectReader:
         if config:
             sources.read(config, what="configuration")
         self._flows = Flows(sources, problems, self._written.settings.maestro.extra_commands, config)
-        self._reader = ScenarioReader(self._flows, self._written.max_retry, problems)
+        self._reader = ScenarioReader(self._flows, sources, self._written.max_retry, problems)
         self._seen = {name}
         self._scenarios: list[Definition] = []
         self._reusables: list[Definition] = []

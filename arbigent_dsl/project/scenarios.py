@@ -19,8 +19,10 @@ from arbigent_dsl.project.model import (
 from arbigent_dsl.project.names import stable_name
 from arbigent_dsl.project.options import OPTION_KEYS, choice, goal_options
 from arbigent_dsl.project.phrases import Phrases
+from arbigent_dsl.project.rows import read_rows
 from arbigent_dsl.project.steps import StepReader
 from arbigent_dsl.source.collector import Collector
+from arbigent_dsl.source.files import Sources
 from arbigent_dsl.source.nodes import Map, Node, Scalar, quoted
 from arbigent_dsl.source.values import Record
 
@@ -29,9 +31,10 @@ _CALLERS_OWN = "set it on the scenario that calls this one"
 
 
 class ScenarioReader:
-    def __init__(self, flows: Flows, max_retry: int | None, problems: Collector) -> None:
+    def __init__(self, flows: Flows, sources: Sources, max_retry: int | None, problems: Collector) -> None:
         self._phrases = Phrases(problems)
         self._steps = StepReader(self._phrases, flows, problems)
+        self._sources = sources
         self._max_retry = max_retry
         self._problems = problems
         self._generated: Counter[str] = Counter()
@@ -40,6 +43,8 @@ class ScenarioReader:
         if record.get("inputs"):
             hint = 'move it to "reusableScenarios", or use settings.variables'
             self._problems.error(record.key_at("inputs"), "inputs", "only a reusable scenario has inputs", hint)
+        if "each" in record.node.values and not record.wrote("each"):
+            self._problems.error(record.key_at("each"), "each", '"each" has no rows', "fill it in, or remove it")
         definition = self._definition(record, {})
         if not definition.steps and not _tried_to_have_steps(record):
             message = f"scenario {quoted(definition.id)} has no goal or steps of its own"
@@ -47,7 +52,7 @@ class ScenarioReader:
         return definition
 
     def reusable(self, record: Record) -> Definition:
-        for key in ("dependency", "tags", "os", "finally", "timeoutMs"):
+        for key in ("dependency", "tags", "os", "finally", "timeoutMs", "session", "each"):
             if record.get(key):
                 message = f'a reusable scenario cannot have "{key}"'
                 self._problems.error(record.key_at(key), "reusable", message, _CALLERS_OWN)
@@ -83,6 +88,8 @@ class ScenarioReader:
             allow_crash=record["allowCrash"],
             timeout_ms=record.get("timeoutMs"),
             note=record.get("noteForHumans", ""),
+            shared_at=record.at("session") if "session" in record else None,
+            rows=read_rows(record, self._phrases, self._sources, self._problems) if "each" in record else (),
             inputs=inputs,
             inputs_read=self._phrases.take_inputs_read(),
         )

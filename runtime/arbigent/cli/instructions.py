@@ -56,11 +56,15 @@ def _scenario(plan: Plan, scenario_id: str) -> Iterator[str]:
     platforms = ", ".join(chain[-1].platforms) or plan.settings.platform
     form_factor = "TV, with a D-pad" if any(goal.tv for goal in goals) else "touch or pointer"
     yield f"Form factor: {form_factor}." + (f" Platform: {platforms}." if platforms else "")
-    if needed := variables.needed(plan, scenario_id):
+    values = {name: _value(plan, name) for name in variables.needed(plan, scenario_id)}
+    for name, text in chain[-1].row.items():
+        is_hidden = not text.names and (name in plan.settings.secrets or is_secret_name(name))
+        values[name] = "a secret, from its row" if is_hidden else _code(text.render({}))
+    if values:
         yield "## Values"
-        yield "\n".join(f"- {_code('{{' + name + '}}')}: {_value(plan, name)}" for name in needed)
+        yield "\n".join(f"- {_code('{{' + name + '}}')}: {value}" for name, value in values.items())
     numbers = count(1)
-    for scenario in chain:
+    for scenario in (each for each in chain if not each.row):
         yield f"## {_text(scenario.id)}"
         if scenario.note:
             yield f"Note: {_text(scenario.note)}"

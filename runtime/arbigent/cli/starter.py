@@ -13,8 +13,7 @@ _WEB_SCENARIOS = """\
 scenarios:
   - id: opens
     steps:
-      - maestro:
-          - openLink: "{{baseUrl}}"
+      - open: "{{baseUrl}}"
       - expect: visible /./
 """
 
@@ -31,6 +30,7 @@ _NEXT_SCENARIO = """\
   # A goal needs a model once. After that it is replayed from its route.
   # - id: signs-in
   #   dependency: opens
+  #   session: shared    # on the web, the scenarios that depend on this one start signed in
   #   steps:
   #     - goal: Sign in as alice with {{password}}
   #       expect: visible "Welcome, alice"

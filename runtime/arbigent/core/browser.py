@@ -29,5 +29,11 @@ class BrowserContext(Protocol):
     def accept_cookies(self, url: str, headers: Sequence[str]) -> None:
         """Those of the `Set-Cookie` headers of an answer from there."""
 
+    def save_state(self) -> object:
+        """Its cookies, storage and address, for `restore_state` alone to read."""
+
+    def restore_state(self, state: object) -> None:
+        """Into a context that nothing has used yet. It opens the address."""
+
     def mock(self, answer: MockedAnswer) -> None:
         """Until the attempt ends. Of several that fit a request, the latest answers."""

@@ -1,19 +1,20 @@
 """One try at a scenario: its whole chain, then every `finally`."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from arbigent.core.actions import OpenLink
 from arbigent.core.driver import Driver
 from arbigent.core.errors import AppCrashed, AwaitsApproval, FatalFault, Interrupted
 from arbigent.core.events import AttemptFinished, AttemptStarted
 from arbigent.core.results import Attachment, AttemptResult, Problem, Status, StepResult
-from arbigent.engine.no_device import NoDevice, looks_at_the_app, needs_a_device
+from arbigent.engine.chain import ChainRun
+from arbigent.engine.no_device import NoDevice, needs_a_device
 from arbigent.engine.outcomes import Trouble, problem_of, status_of
+from arbigent.engine.sessions import SharedSession
 from arbigent.engine.step_runner import StepRunner
 from arbigent.engine.supervised_driver import SupervisedDriver
 from arbigent.engine.worker import Worker
@@ -29,7 +30,7 @@ _SHARE_OF_GRACE = 0.7
 
 
 class Attempt:
-    def __init__(self, worker: Worker, scenario: str, routes: ScenarioRoutes) -> None:
+    def __init__(self, worker: Worker, scenario: str, routes: ScenarioRoutes, *, may_resume: bool) -> None:
         self.troubles: list[Trouble] = []
         self._worker = worker
         self._config = worker.config
@@ -39,6 +40,12 @@ class Attempt:
         self._scenario = scenario
         self._chain = self._plan.chain(scenario)
         self._variables = worker.config.new_variables()
+        self._row = {name: text.render(self._variables.values) for name, text in self._chain[-1].row.items()}
+        self._variables.capture(self._row)
+        # A hook may reset the app, and nothing that it does is in a session.
+        self._may_resume = may_resume and not worker.config.extensions.set_up
+        self._resumed: SharedSession | None = None
+        self._to_share: dict[str, SharedSession] = {}
         self._steps = StepRunner(worker, scenario, self._variables, routes, self.troubles)
         self._routes = routes
         self._attachments: list[Attachment] = []
@@ -85,7 +92,8 @@ class Attempt:
     def _tested_anything(self) -> bool:
         """Its dependencies and a launch of the app do not make up for steps that `when` left out, every one."""
         ran = {step.node for step in self._steps.results if step.status is not Status.SKIPPED and not step.cleanup}
-        own = [self._plan.nodes[node] for node in self._chain[-1].steps if self._plan.nodes[node].kind != "device"]
+        scenario = self._chain[-2 if self._row else -1]
+        own = [self._plan.nodes[node] for node in scenario.steps if self._plan.nodes[node].kind != "device"]
         if own and all(node.guards for node in own):
             return any(node.id in ran for node in own)
         return bool(ran)
@@ -97,6 +105,8 @@ class Attempt:
             self._verify_routes(driver)
         for file in self._routes.end_attempt(passed=worked):
             self._steps.log("info", f"Saved {file}")
+        if worked:
+            self._worker.sessions |= self._to_share
         if unsaved and not worked:
             self._steps.log("info", "What the model solved is not saved, because the attempt did not pass.")
 
@@ -117,7 +127,7 @@ class Attempt:
         routes = self._routes
         self._steps.log("info", "Replaying what was solved, with no model, before it is saved.")
         routes.verifying = True
-        second = Attempt(self._worker, self._scenario, routes)
+        second = Attempt(self._worker, self._scenario, routes, may_resume=self._resumed is not None)
         # A person who demonstrates a goal may give a new secret in the middle of it.
         captured = {name for step in self._steps.results for name in self._plan.nodes[step.node].captured_variables()}
         secrets = self._variables.values.keys() & self._variables.secrets.values.keys()
@@ -130,6 +140,7 @@ class Attempt:
         finally:
             routes.verifying = False
             self._sink.unfollow(second)
+        self._to_share |= second._to_share
         failed = next((step for step in second._steps.results if step.problem), None)
         problem = problem_of(second.troubles[0]) if second.troubles else Problem("its step was skipped")
         said = second._variables.secrets.redact(": ".join(filter(None, [problem.message, problem.found])))
@@ -149,25 +160,24 @@ class Attempt:
 
     def _run_on(self, driver: Driver) -> None:
         clock, extensions, trace = self._worker.clock, self._config.extensions, self._may_trace(driver)
-        driver.begin_attempt(trace=trace)
-        on_crash = self._note_crash if any(each.allow_crash for each in self._chain) else None
-        supervised = SupervisedDriver(driver, extensions.interceptors.action, on_crash)
-        timeout, long_polls = self._plan.settings.timeout_ms / 1000, self._worker.services.long_polls
-        session = DeviceSession(
-            Waiter(supervised, clock, self._variables.secrets, timeout, long_polls), self._variables
+        chain = ChainRun(
+            self._plan, self._chain, self._row, self._steps, lambda: self._begin(driver, trace), self._share
         )
         own_limit = self._chain[-1].timeout_ms
         limit = own_limit / 1000 if own_limit else self._options.scenario_timeout_s
         with self._noting_trouble(), clock.limit(limit, f"the scenario did not end within {limit or 0:g} s"):
-            nodes = [self._plan.nodes[node] for each in self._chain for node in each.steps]
-            self._steps.withhold([*nodes, *(self._plan.nodes[node] for each in self._chain for node in each.cleanup)])
             for hook in extensions.set_up:
                 hook(self._scenario, driver)
-            if self._run_steps(nodes, session) and not (self._routes.verifying or isinstance(driver, NoDevice)):
-                self._attachments.append(self._steps.screenshot(session, "end"))
+            if self._may_resume:
+                chain.resume(self._worker.sessions)
+                self._resumed = chain.resumed
+            cleanup = [self._plan.nodes[node] for each in self._chain for node in each.cleanup]
+            self._steps.withhold([*chain.remaining, *cleanup])
+            if chain.run() and not (self._routes.verifying or isinstance(driver, NoDevice)):
+                self._attachments.append(self._steps.screenshot(chain.session, "end"))
         with clock.cleaning_up(self._options.grace_s * _SHARE_OF_GRACE - clock.since_cancel()):
             try:
-                self._clean_up(session, driver)
+                self._clean_up(chain.session, driver)
             finally:
                 self._steps.release()
             self._steps.warn_of_unused_mocks()
@@ -182,17 +192,28 @@ class Attempt:
                 else:
                     self._app_log = driver.end_attempt()
 
-    def _run_steps(self, nodes: Sequence[Node], session: DeviceSession) -> bool:
-        """Data is set up, and mocks are in place, before the first page asks for any."""
-        set_up = list(
-            takewhile(lambda node: isinstance(node, BackendNode) and not looks_at_the_app(node.guards), nodes)
-        )
-        rest, base_url = nodes[len(set_up) :], session.driver.base_url
-        if not self._steps.run_all(set_up, session):
+    def _begin(self, driver: Driver, trace: bool) -> DeviceSession:
+        driver.begin_attempt(trace=trace)
+        on_crash = self._note_crash if any(each.allow_crash for each in self._chain) else None
+        supervised = SupervisedDriver(driver, self._config.extensions.interceptors.action, on_crash)
+        timeout, long_polls = self._plan.settings.timeout_ms / 1000, self._worker.services.long_polls
+        waiter = Waiter(supervised, self._worker.clock, self._variables.secrets, timeout, long_polls)
+        return DeviceSession(waiter, self._variables)
+
+    def _share(self, shared: SharedSession) -> None:
+        """What the model has just solved is saved only by an attempt that passes, so until then none may skip it."""
+        (self._to_share if self._routes.unsaved else self._worker.sessions)[shared.scenario] = shared
+
+    def lost_its_session(self) -> bool:
+        """Whether it started from a shared session that has stopped working since."""
+        if self._resumed is None:
             return False
-        if base_url and not self._opens_a_page(rest):
-            session.waiter.perform(OpenLink(base_url))
-        return self._steps.run_all(rest, session)
+        with suppress(Exception, Interrupted):
+            if not self._resumed.restore(self._begin(self._worker.driver(), trace=False)):
+                self._worker.sessions.pop(self._resumed.scenario, None)
+                self._steps.log("info", f'The shared session of "{self._resumed.scenario}" has ended meanwhile.')
+                return True
+        return False
 
     def _end_with_trace(self, driver: Driver) -> None:
         from tempfile import TemporaryDirectory
@@ -220,14 +241,6 @@ class Attempt:
         for hook in self._config.extensions.clean_up:
             with self._noting_trouble():
                 hook(self._scenario, driver)
-
-    def _opens_a_page(self, nodes: Sequence[Node]) -> bool:
-        """Whether the first step goes to a page by itself, so that the base URL need not be opened for it."""
-        first = nodes[0] if nodes and not nodes[0].guards else None
-        if isinstance(first, MaestroNode):
-            flow = self._plan.flows.flows[first.flow]
-            return any(command.name in ("launchApp", "openLink") for command in (*flow.on_start, *flow.commands)[:1])
-        return isinstance(first, DeviceNode) and first.operation in ("open_link", "launch_app")
 
     def _may_trace(self, driver: Driver) -> bool:
         if not self._options.trace or driver.platform != "web" or self._routes.verifying:

@@ -32,13 +32,22 @@ class ScenarioRun:
     def attempt_on(self, worker: Worker) -> FatalFault | None:
         """Until one passes or no other can. Returns the fault, if any, after which this worker can run nothing."""
         while True:
-            attempt = Attempt(worker, self.scenario.id, self._routes)
+            # A retry runs the whole chain, in case the shared session was the trouble.
+            attempt = Attempt(worker, self.scenario.id, self._routes, may_resume=not self._attempts)
             self._attempts.append(attempt.run(len(self._attempts) + 1, self._most_retries + 1))
             hopeless = any(isinstance(trouble, _NO_RETRY) for trouble in attempt.troubles) or worker.services.sink.fault
             # What the app did wrong is final, or a flaky app would be green.
             is_final = not self._retries_any_failure and not all(
                 isinstance(one, _RETRIED_UNASKED) for one in attempt.troubles
             )
+            if (
+                attempt.troubles
+                and not hopeless
+                and (is_final or not self.has_attempts_left)
+                and attempt.lost_its_session()
+            ):
+                self._most_retries = max(self._most_retries, len(self._attempts))
+                continue
             if (
                 not attempt.troubles
                 or hopeless

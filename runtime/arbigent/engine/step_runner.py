@@ -60,10 +60,26 @@ class StepRunner:
         """Stops at the first that goes wrong, and returns whether none did."""
         return all(self._run(node, nodes[at + 1 : at + 100], session, cleanup) for at, node in enumerate(nodes))
 
+    def pass_over(self, nodes: Sequence[Node], why: str) -> None:
+        for node in nodes:
+            result = StepResult(
+                node=node.id,
+                kind=node.kind,
+                title=node.title,
+                scenario=node.scenario,
+                position=node.position,
+                status=Status.SKIPPED,
+                started=time.time(),
+                notes=(f"Skipped, because {why}.",),
+            )
+            self.results.append(result)
+            self._emit(StepStarted(self._scenario, node.id, node.title))
+            self._emit(StepFinished(self._scenario, result))
+
     def warn_of_unused_mocks(self) -> None:
         """One that names the wrong path leaves the real server to answer, and the scenario may pass all the same."""
         for at, result in enumerate(self.results):
-            if (mock := self.backend.mocks.get(result.node)) and not mock.uses:
+            if (mock := self.backend.mocks.get(result.node)) and not mock.uses and result.status is Status.PASSED:
                 warning = f"no request matched the mock of {write(mock.request)}"
                 self.results[at] = replace(result, warnings=(*result.warnings, warning))
 

@@ -7,6 +7,7 @@ from arbigent.core.step_log import StepLog
 from arbigent.drivers.options import DriverRequest
 from arbigent.drivers.registry import open_driver
 from arbigent.engine.config import RunConfig, RunServices
+from arbigent.engine.sessions import SharedSession
 from arbigent.screen.session import DeviceSession
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Worker:
             will_lend=services.flows is not None and services.flows.name == "cli",
         )
         self._model = services.models.open(clock)
+        self.sessions: dict[str, SharedSession] = {}
         self._mcp: McpTools | None = None
         self._driver: Driver | None = None
 

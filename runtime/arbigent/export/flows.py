@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +39,8 @@ def export(plan: Plan, project_folder: Path, scenario_id: str, platform: Platfor
     """Raises `DamagedRoute`."""
     scenario, chain = plan.scenarios[scenario_id], plan.chain(scenario_id)
     nodes = [plan.nodes[node] for each in chain for node in each.steps]
-    variables, losses = Variables(plan.settings), Losses(scenario.position)
+    settings = replace(plan.settings, variables={**plan.settings.variables, **scenario.row})
+    variables, losses = Variables(settings), Losses(scenario.position)
     steps = Steps(plan, platform, store, variables, losses)
 
     header: dict[str, Any] = {"appId": _app(plan, nodes, variables)} if platform != "web" else {"url": "about:blank"}

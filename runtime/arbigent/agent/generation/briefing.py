@@ -60,7 +60,7 @@ def about_the_project(plan: Plan, reusables: Sequence[Definition]) -> str:
 
 
 def _scenarios(plan: Plan) -> Iterator[str]:
-    for scenario in plan.scenarios.values():
+    for scenario in (each for each in plan.scenarios.values() if not each.row):
         nodes = [plan.nodes[node] for node in scenario.steps]
         facts = [
             f"dependency: {scenario.dependency}" if scenario.dependency else "",

@@ -1,13 +1,15 @@
-"""The cookies and mocks of an attempt's browser context."""
+"""The cookies, storage and mocks of an attempt's browser context."""
 
+import json
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from http.cookiejar import parse_ns_headers  # type: ignore[attr-defined]
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from urllib.parse import urlsplit
 
-from playwright.async_api import Error, Route
+from playwright.async_api import Error, Route, StorageState
 
 from arbigent.core.actions import LaunchApp, OpenLink
 from arbigent.core.browser import MockedAnswer
@@ -20,6 +22,20 @@ if TYPE_CHECKING:
     from arbigent.drivers.web.session import Session
 
 T = TypeVar("T")
+
+
+_FILL_SESSION_STORAGE = """([origin, entries]) => {
+    if (window === top && location.origin === origin && !sessionStorage.length)
+        for (const [key, value] of entries) sessionStorage.setItem(key, value);
+}"""
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class _State:
+    url: str
+    storage: StorageState
+    session_storage: str
+    """A script that fills it in. It belongs to the tab, so Playwright leaves it out."""
 
 
 class InSession(Protocol):
@@ -51,6 +67,33 @@ class WebContext:
                     await session.context.add_cookies([cookie])
 
         self._in_session(add)
+
+    def save_state(self) -> object:
+        async def save(session: "Session") -> _State:
+            page = (await session.tab()).page
+            script = ""
+            if page.url.startswith("http"):
+                origin, entries = await page.evaluate("[location.origin, Object.entries(sessionStorage)]")
+                script = f"({_FILL_SESSION_STORAGE})({json.dumps([origin, entries])})" if entries else ""
+            return _State(page.url, await session.context.storage_state(indexed_db=True), script)
+
+        return self._in_session(save)
+
+    def restore_state(self, state: object) -> None:
+        assert isinstance(state, _State)
+
+        async def restore(session: "Session") -> None:
+            if state.storage["origins"]:
+                await session.context.set_storage_state(state.storage)
+            else:
+                await session.context.add_cookies(state.storage["cookies"])  # type: ignore[arg-type]
+            page = (await session.tab()).page
+            added = await page.add_init_script(state.session_storage) if state.session_storage else None
+            await perform(session, OpenLink(state.url), self._base_url)
+            if added:
+                await added.close()
+
+        self._in_session(restore)
 
     def mock(self, answer: MockedAnswer) -> None:
         async def reply(route: Route) -> None:
