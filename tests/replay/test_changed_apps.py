@@ -27,26 +27,26 @@ def saving(html):
     return broken(app, save=lambda: app.show("<p>Saved</p>"), leave=lambda: app.show("<p>Saved</p>"))
 
 
+@pytest.mark.parametrize("beside", ['<p :tone="red">-20 %</p>', '<ul><li><p :tone="red">Half price</p></li></ul>'])
+def test_a_number_or_a_row_in_red_is_no_message(stage, beside):
+    record_rename(stage)
+    assert stage.run(Profile(result=f"<p>Saved</p>{beside}"), routes="frozen").passed
+
+
 @pytest.mark.parametrize(
-    ("beside", "passes"),
+    "beside",
     [
-        ('<p :tone="red">Wir haben kein Geld erhalten</p>', False),
-        ('<p :tone="red">-20 %</p>', True),
-        ('<ul><li><p :tone="red">Only today at half price</p></li></ul>', True),
-        ('<div role="alert" :tone="green"><p>Your name was changed</p></div>', True),
-        ('<div role="alert" :tone="green"><p>Could not send the mail</p></div>', False),
+        '<p :tone="red">A design in which all is red</p>',
+        '<p role="status">Wir haben kein Geld erhalten</p>',
+        '<div role="alert" :tone="green"><p>Your name was changed</p></div>',
+        '<div role="alert" :tone="green"><p>Could not send the mail</p></div>',
     ],
 )
-def test_colour_tells_a_new_error_from_good_news(stage, beside, passes):
+def test_a_new_message_passes_only_if_the_judge_finds_no_failure_in_it(stage, beside):
     record_rename(stage)
-    assert stage.run(Profile(result=f"<p>Saved</p>{beside}"), believer()).passed is passes
-
-
-def test_a_sentence_in_red_passes_once_the_judge_finds_no_failure_in_it(stage):
-    record_rename(stage)
-    app = Profile(result='<p>Saved</p><p :tone="red">A design in which all is red</p>')
-    assert not stage.run(app, believer()).passed
-    assert stage.run(app, discerning()).passed
+    app = Profile(result=f"<p>Saved</p>{beside}")
+    assert stage.run(app, believer()).code == 1
+    assert stage.run(app, discerning()).step.method == "healed"
 
 
 def test_an_error_on_the_way_stops_the_replay_there(stage):

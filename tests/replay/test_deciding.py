@@ -9,6 +9,7 @@ from arbigent.core.evidence import Download, HttpRequest, PageError
 from arbigent.core.results import Problem
 from arbigent.replay.decide import Kind, Recorded, decide
 from arbigent.replay.route import Write
+from arbigent.replay.writes import fields_of
 from arbigent.screen.messages import Messages
 from arbigent.screen.observation import Observation
 from arbigent_dsl.language.parsing import parse_check, parse_tolerance
@@ -23,17 +24,23 @@ PAGE = replace(READ, url="http://shop.test/notes", kind="page")
 ELSEWHERE = replace(SAVE, url="http://stats.test/collect", own_site=False)
 ANY_STEP = Recorded()
 ROUTE = Recorded(
-    writes=[Write(parse_tolerance('POST "/api/notes"'), carries=(Template.of("Milk"),))],
+    writes=[Write(parse_tolerance('POST "/api/notes"'), carries=(Template.of("Milk"),), fields=fields_of(SAVE))],
     exceptions=["TypeError: ad 12 is not ready"],
     messages=["Saved 1 note"],
     data=[parse_check('visible "Milk"')],
     proof=[parse_check("count(listitem) == 2")],
 )
+REMOVAL = Recorded(writes=[Write(parse_tolerance('DELETE "/api/notes/*"'), row=("Milk",))])
+
+
+def deleting(record, others, path="/api/notes/7"):
+    known = {"record": frozenset([record]), "other_records": frozenset([others])}
+    return HttpRequest(method="DELETE", url=f"http://shop.test{path}", status=204, **known)
 
 
 def seen(*events, html=AFTER, obstacle=None):
     screen = screen_of(html)
-    return Observation(screen, events, Messages(screen_of(BEFORE)).peek(screen), obstacle)
+    return Observation(screen, events, Messages(screen_of(BEFORE)).peek(screen), obstacle=obstacle)
 
 
 def tolerating(recorded, what):
@@ -55,7 +62,14 @@ FAILS = {
     "a write is dropped": (ANY_STEP, seen(replace(SAVE, status=None, failure="reset")), "got no answer (reset)"),
     "a recorded write is not sent": (ROUTE, seen(READ), "did not send POST /api/notes"),
     "it gets another status class": (ROUTE, seen(replace(SAVE, status=422)), "was answered 422"),
-    "it gets GraphQL errors": (ROUTE, seen(replace(SAVE, status=200, refused=True)), "with GraphQL errors"),
+    "its answer reports an error": (ROUTE, seen(replace(SAVE, status=200, refused=True)), "200 with an error"),
+    "analytics on the same site gets its values": (
+        ROUTE,
+        seen(replace(SAVE, url="http://shop.test/track", body='{"event": "added", "title": "Milk"}')),
+        "did not send",
+    ),
+    "it is about another row's record": (REMOVAL, seen(deleting("Eggs", others="Milk")), 'another record than "Milk"'),
+    "its value comes back twice": (ROUTE, replace(seen(SAVE), twins=["Milk"]), 'added "Milk" more than once'),
     "it lacks a typed value": (ROUTE, seen(replace(SAVE, body='{"title": ""}')), 'no longer carries "Milk"'),
     "it has that value only within a word": (ROUTE, seen(replace(SAVE, body="Milkman")), 'no longer carries "Milk"'),
     "it is sent twice": (ROUTE, seen(SAVE, replace(SAVE, started=0.1)), "was sent twice"),
@@ -85,6 +99,7 @@ def test_it_fails_with_the_cause(recorded, observed, cause):
 
 STALE = {
     "a write went to another path": (ROUTE, seen(replace(SAVE, url="http://shop.test/v2/memos")), Kind.STALE_PATH),
+    "a delete went to another path": (REMOVAL, seen(deleting("", "", "/v2/memos/7")), Kind.STALE_PATH),
     "a message in another language": (ROUTE, saying("<p>Speichern nicht möglich</p>"), Kind.STALE_MESSAGE),
     "a message in green": (ROUTE, saying('<p role="status" :tone="green">Kept as a draft</p>'), Kind.STALE_MESSAGE),
     "a target is missing": (ROUTE, seen(SAVE, obstacle=Problem("no target")), Kind.STALE_TARGET),
@@ -102,6 +117,8 @@ PASSES = {
     "all is as recorded": (ROUTE, saying("<p>Saved 2 notes</p>")),
     "the status is of the same class": (ROUTE, seen(replace(SAVE, status=200))),
     "the value is encoded otherwise": (ROUTE, seen(replace(SAVE, body="title=Milk&x=1"))),
+    "a write is about its row's record": (REMOVAL, seen(deleting("Milk", others="Milk"))),
+    "no record is known to have the row's name": (REMOVAL, seen(deleting("n7", others="n8"))),
     "analytics is new": (ROUTE, seen(SAVE, ELSEWHERE, replace(SAVE, url="http://shop.test/t", kind="beacon"))),
     "a row of data reads like an error": (
         replace(ROUTE, proof=()),
@@ -136,6 +153,7 @@ def test_it_passes_with_no_warning(recorded, observed):
         (replace(SAVE, url="http://shop.test/gql", graphql="query", status=502), "POST /gql was answered 502"),
         (replace(SAVE, url="http://shop.test/likes", status=403), "POST /likes was answered 403"),
         (PageError("TypeError: ad 97 is not ready"), "uncaught TypeError: ad 97 is not ready"),
+        (PageError("TypeError: no chat", foreign=True), "uncaught TypeError: no chat"),
         (PageError("deprecated", uncaught=False), "console error: deprecated"),
         (Download("notes.csv", failure="cancelled"), '"notes.csv" could not be downloaded'),
     ],

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from arbigent.core.evidence import HttpRequest, PageError
+from arbigent.core.evidence import Download, HttpRequest, PageError
 from tests.replay.apps import ADD_MILK, adding, believer, broken, nothing, record
 from tests.support.scripted_model import ScriptedModel, achieved, click, type_into
 from tests.support.served_app import ServedTodos
@@ -32,9 +32,8 @@ def recorded(stage, step=ADD_MILK, **settings):
 
 def test_a_route_stores_the_write_and_not_its_body(stage):
     recorded(stage)
-    assert stage.route["actions"][1]["writes"] == [
-        {"request": 'POST "/api/todos"', "status": "2xx", "carries": ["Milk"]}
-    ]
+    (write,) = stage.route["actions"][1]["writes"]
+    assert (write["request"], write["status"], write["carries"]) == ('POST "/api/todos"', "2xx", ["Milk"])
     assert "title" not in stage.route_files[0].read_text()
 
 
@@ -81,6 +80,43 @@ def test_a_heal_must_cause_the_recorded_write(stage):
     moves = [type_into("New todo", "Milk"), click('"Create"'), achieved('text "Milk"')]
     assert stage.run(renamed(), ScriptedModel(moves)).step.method == "healed"
     assert "did not send POST /api/todos" in stage.run(renamed(send=nothing), ScriptedModel(moves)).problem
+
+
+def doubling():
+    app = ServedTodos("Eggs")
+    return broken(app, add=lambda: [ServedTodos.add(app), app.items.append(app.items[-1])])
+
+
+@BOTH
+def test_data_that_comes_back_twice_fails(stage, step):
+    recorded(stage, step)
+    assert 'added "Milk" more than once' in stage.run(doubling(), believer()).problem
+
+
+def test_a_row_that_is_like_one_from_an_earlier_run_passes(stage):
+    recorded(stage)
+    assert stage.run(ServedTodos("Eggs", "Milk"), routes="frozen").passed
+
+
+def test_rows_that_were_alike_in_the_recording_too_pass(stage):
+    assert not record(stage, ADD_MILK, doubling(), adding()).step.warnings
+    assert stage.run(doubling(), routes="frozen").passed
+
+
+@pytest.mark.parametrize(("then", "now", "code"), [(b"Milk", b"", 1), (b"Milk", b"Eggs", 0), (b"", b"", 0)])
+def test_a_download_may_not_become_empty(stage, then, now, code):
+    record(stage, ADD_MILK, ServedTodos(also=[Download("a.csv", then)]), adding())
+    assert stage.run(ServedTodos(also=[Download("a.csv", now)]), believer()).code == code
+
+
+def test_analytics_that_follow_every_input_are_no_writes_of_the_route(stage):
+    def perform(action):
+        app.happened.append(HttpRequest(method="POST", url="http://toy.test/track", body="{}", status=204))
+        ServedTodos.perform(app, action)
+
+    app = ServedTodos("Eggs")
+    record(stage, ADD_MILK, broken(app, perform=perform), adding())
+    assert stage.run(ServedTodos("Eggs"), routes="frozen").passed
 
 
 def test_an_exception_that_the_recording_saw_is_only_a_warning(stage):

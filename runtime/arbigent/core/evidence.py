@@ -21,7 +21,10 @@ class HttpRequest:
     """The name of a GraphQL operation."""
     status: int | None = None
     refused: bool = False
-    """A GraphQL answer lists errors, whatever its status."""
+    """The answer reports an error, whatever its status."""
+    record: frozenset[str] = field(default=frozenset(), repr=False)
+    """The texts of the record whose key ends the path, if the page has read the list of such records."""
+    other_records: frozenset[str] = field(default=frozenset(), repr=False)
     failure: str = ""
     """Why no answer came."""
     cancelled: bool = False
@@ -76,7 +79,10 @@ class HttpRequest:
     @property
     def outcome(self) -> str:
         if self.status is not None:
-            return f"was answered {self.status}" + " with GraphQL errors" * self.refused
+            return (
+                f"was answered {self.status}"
+                + f" with {'GraphQL errors' if self.graphql else 'an error'}" * self.refused
+            )
         if self.pending:
             return "was never answered"
         return "was cancelled before its answer" if self.cancelled else f"got no answer ({self.failure})"
@@ -90,6 +96,8 @@ class PageError:
     message: str
     uncaught: bool = True
     """An exception, and not a line that the app chose to log."""
+    foreign: bool = False
+    """Another site's script threw it as it started, which is as if that script had not loaded."""
 
     def __str__(self) -> str:
         return f"uncaught {self.message}" if self.uncaught else f"console error: {self.message}"

@@ -185,7 +185,7 @@ def _wrong_answer(match: Match) -> Outcome | None:
     request, recorded = match.request, match.write
     if request is None or match.moved or request.status_class == recorded.status:
         return None
-    was = "GraphQL errors" if recorded.status == "refused" else f"a status of {recorded.status}"
+    was = "an answer that reports an error" if recorded.status == "refused" else f"a status of {recorded.status}"
     hint, expected = tolerate_hint(recorded.request), f"{was}, as when the route was recorded"
     return Outcome(Kind.FAIL, Problem(str(request), expected, hint=hint, position=recorded.position))
 
@@ -198,13 +198,16 @@ def _wrong_write(match: Match) -> Outcome | None:
         message = f"{name} no longer carries {', '.join(map(quote, lost))}"
     elif match.double:
         kind, message = Kind.FAIL, f"{name} was sent twice, and only once when the route was recorded"
+    elif match.stray:
+        row = ", ".join(map(quote, match.write.row))
+        kind, message = Kind.FAIL, f"{match.request.method} {match.request.address} is about another record than {row}"
     else:
         return None
     return Outcome(kind, Problem(message, hint=tolerate_hint(match.write.request), position=match.write.position))
 
 
 def _is_new_exception(error: PageError, recorded: Recorded) -> bool:
-    if not error.uncaught or recorded.exceptions is None or _tolerates_error(error, recorded):
+    if not error.uncaught or error.foreign or recorded.exceptions is None or _tolerates_error(error, recorded):
         return False
     return _is_unseen(error.message.partition("\n")[0], set(map(shape_of, recorded.exceptions)), recorded)
 
@@ -221,6 +224,9 @@ def _on_screen(recorded: Recorded, observed: Observation) -> Iterator[Outcome]:
     screen, events = observed.screen, observed.events
     if screen and (missing := unmet(recorded.data, screen, events, "the goal's own data is not as it was recorded")):
         yield Outcome(Kind.FAIL, Problem(missing.message, missing.expected, missing.found))
+    if observed.twins:
+        message = f"the app added {quote(observed.twins[0])} more than once, and once when the route was recorded"
+        yield Outcome(Kind.FAIL, Problem(message))
     if observed.obstacle:
         yield Outcome(Kind.STALE_TARGET, observed.obstacle)
     if screen and (failing := unmet(recorded.proof, screen, events)):

@@ -1,6 +1,7 @@
 """What an action changed, as checks that a replay can wait for."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -12,9 +13,11 @@ from arbigent.actions.pointer import Click, Drag
 from arbigent.actions.text import InputText
 from arbigent.core.evidence import AppEvent, Download
 from arbigent.replay.proofs import by_words, comparison
+from arbigent.replay.route import Write
 from arbigent.screen.checks import Events, all_hold, bind, holds, read
 from arbigent.screen.heuristics import is_passing_attribute, reads_as_error
 from arbigent.screen.matching import find, search
+from arbigent.screen.messages import mostly_stayed
 from arbigent.screen.model import Element, Screen
 from arbigent.screen.rows import ROW_ROLES, innermost, texts_within
 from arbigent.screen.selectors import counterpart, lasting_ids, selector_for
@@ -26,6 +29,7 @@ from arbigent_dsl.language.tree import (
     Check,
     Comparison,
     Downloaded,
+    DownloadText,
     Not,
     Pattern,
     Property,
@@ -55,9 +59,13 @@ class Change:
     events: Sequence[AppEvent] = ()
 
     def effects(self, action: UserAction, target: Selector | None) -> tuple[Check, ...]:
-        files = (event.name for event in self.events if isinstance(event, Download) and event.complete)
-        downloads = dict.fromkeys(Downloaded(self.wording.lasting(name, any_case=False)) for name in files)
-        return (*downloads, *self._on_screen(action, target))
+        files = (event for event in self.events if isinstance(event, Download) and event.complete)
+        return (*dict.fromkeys(map(self._downloaded, files)), *self._on_screen(action, target))
+
+    def _downloaded(self, file: Download) -> Check:
+        """A replay requires of a file that is `downloaded` that it is not empty."""
+        name = self.wording.lasting(file.name, any_case=False)
+        return Downloaded(name) if file.content.strip() else Comparison(DownloadText(name), "==", Template())
 
     def _on_screen(self, action: UserAction, target: Selector | None) -> tuple[Check, ...]:
         """All that happened to the action's own subject; or else a few other signs, of which any one will do."""
@@ -131,7 +139,7 @@ class Change:
                 yield Comparison(TextOf(found), "==", self.wording.template(value, any_case=False))
 
     def _on_subjects(self, target: Selector | None) -> Iterator[Check]:
-        subjects = set(map(fold, (*_row_names(target, self.wording.values), *self.subjects)))
+        subjects = set(map(fold, (*row_names(target, self.wording.values), *self.subjects)))
 
         def is_subject(text: Element) -> bool:
             return fold(text.name) in subjects
@@ -226,17 +234,39 @@ def data_checks(effects: Iterable[Check], target: Selector | None, subjects: Ite
 
     All have their variables filled in. Words around such a value may change, so of them only the value is required.
     """
-    values = [value for value in (*subjects, *_row_names(target, {})) if value.strip()]
+    values = [value for value in (*subjects, *row_names(target, {})) if value.strip()]
     required: list[Check] = []
     for effect in effects:
         for sign in effect.checks if isinstance(effect, AnyOf) else (effect,):
             text = _text_in(sign)
             if sign is effect and (isinstance(sign, Downloaded) or fold(text) in map(fold, values)):
                 required.append(sign)
+                required += (
+                    [Comparison(DownloadText(sign.name), "!=", Template())] if isinstance(sign, Downloaded) else []
+                )
             elif isinstance(sign, Visible):
                 mentioned = (value for value in values if _mentions(text, value))
                 required += (Visible(Selector(text=Pattern(Template.of(escaped(tidy(value)))))) for value in mentioned)
     return list(dict.fromkeys(required))
+
+
+def twins(writes: Iterable[Write], before: Screen, after: Screen) -> list[str]:
+    """The values of these writes that show in several new rows which are alike, on the page that was there before."""
+    values = {fold(text.render({})): text.render({}) for write in writes for text in write.carries}
+
+    def rows(screen: Screen) -> Counter[tuple[str, str]]:
+        found = (
+            (fold(text.name), next((one for one in (text, *text.ancestors()) if one.role in ROW_ROLES), None))
+            for text in screen.text_elements
+            if fold(text.name) in values
+        )
+        return Counter((value, screen.text_of(row)) for value, row in dict.fromkeys(found) if row)
+
+    if not values or before.tree.url != after.tree.url or not mostly_stayed(before, after):
+        return []
+    was, now = rows(before), rows(after)
+    gained = Counter(value for value, _ in now.elements()) - Counter(value for value, _ in was.elements())
+    return [values[value] for (value, _), count in (now - was).items() if count > 1 and gained[value] > 1]
 
 
 def still_to_come(effect: Check, before: Screen) -> Check:
@@ -304,7 +334,7 @@ def _text_in(effect: Check) -> str:
     return ""
 
 
-def _row_names(target: Selector | None, values: Mapping[str, str]) -> list[str]:
+def row_names(target: Selector | None, values: Mapping[str, str]) -> list[str]:
     rows = (part for part in walk(target and target.inside) if isinstance(part, Selector))
     anchors = (anchor.text for row in rows for anchor in row.containing)
     return [text.render(values) for text in anchors if isinstance(text, Template)]

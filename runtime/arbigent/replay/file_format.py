@@ -97,6 +97,7 @@ def _action_fields(action: RouteAction) -> dict[str, Any]:
             "altersTarget": action.alters_target,
             "exactRole": action.exact_role,
             "newContent": action.new_content,
+            "addsTwins": action.adds_twins,
             "writes": list(map(_write_fields, action.writes)),
             "messages": list(map(str, action.messages)),
             "effects": list(map(write, action.effects)),
@@ -107,7 +108,13 @@ def _action_fields(action: RouteAction) -> dict[str, Any]:
 def _write_fields(sent: Write) -> dict[str, Any]:
     carries = list(map(str, sent.carries))
     return _without_empty(
-        {"request": write(sent.request), "status": sent.status, "carries": carries, "repeats": sent.repeats}
+        {
+            "request": write(sent.request),
+            "status": sent.status,
+            "carries": carries,
+            "fields": sent.fields,
+            "repeats": sent.repeats,
+        }
     )
 
 
@@ -188,6 +195,7 @@ class _Reader:
             writes=tuple(filter(None, map(self._write, record["writes"] or ()))),
             messages=tuple(map(self._phrases.template, record.scalars("messages"))),
             new_content=record["newContent"],
+            adds_twins=record["addsTwins"],
         )
 
     def _argument(self, record: Record, key: str, argument: Argument) -> Any:
@@ -210,4 +218,6 @@ class _Reader:
             self._problems.error(record.at("request"), "route", 'a request looks like: POST "/api/notes"')
             return None
         carries = tuple(map(self._phrases.template, record.scalars("carries")))
-        return Write(request, record["status"], carries, record["repeats"], record.position)
+        return Write(
+            request, record["status"], carries, record["repeats"], record["fields"] or "", position=record.position
+        )

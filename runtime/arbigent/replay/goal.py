@@ -146,6 +146,7 @@ class _Replay:
             on_alarm=self._question_alarms,
         )
         self._agent: Agent | None = None
+        self._asked: set[str] = set()
 
     def run(self) -> "Solution | None":
         healed_earlier = self._routes.store.was_healed(self._goal.place)
@@ -217,9 +218,12 @@ class _Replay:
         self._agent = self._agent or heal.take_over(stale, self._goal.place, self._goal.summon, self._routes, self._log)
         return self._agent
 
-    def _question_alarms(self) -> None:
+    def _question_alarms(self, *, all_messages: bool = False) -> None:
+        """One that looks like an error is asked about at once, and any other before the step passes."""
         messages = self._monitor.messages
-        if alarms := [message for message, is_alarming in messages.items() if is_alarming]:
+        if alarms := [
+            text for text, alarms in messages.items() if alarms or (all_messages and text not in self._asked)
+        ]:
             stale, screen = self._monitor.stale_message(), self._session.waiter.settled()
             judge = self._take_over(_final(stale)).judge
             verdict = judge.reports_a_failure(
@@ -229,11 +233,12 @@ class _Replay:
                 stale.found = f"the judge takes that for a failure: {verdict.reason}"
                 raise _final(stale)
             messages.update(dict.fromkeys(alarms, False))
+            self._asked.update(alarms)
 
     def _clear_messages(self) -> bool:
         """Raises unless the judge finds the goal reached in spite of them. Returns whether there were any."""
         if messages := list(self._monitor.messages):
-            self._question_alarms()
+            self._question_alarms(all_messages=True)
             stale = self._monitor.stale_message()
             self._goal.require_judges_yes(self._take_over(stale), stale, messages)
         return bool(messages)

@@ -9,7 +9,7 @@ from arbigent.core.errors import StepFailure
 from arbigent.core.results import Problem
 from arbigent.core.step_log import StepLog
 from arbigent.replay.decide import Kind, Outcome, Recorded, decide, led_by, unseen
-from arbigent.replay.effects import data_checks
+from arbigent.replay.effects import data_checks, row_names, twins
 from arbigent.replay.route import Route, RouteAction, Write
 from arbigent.replay.targets import StaleRoute
 from arbigent.replay.writes import is_write_with
@@ -73,7 +73,8 @@ class Monitor:
         """Until each write so far is answered. `action` has just been done."""
         if action:
             self._last = action
-            self._writes += self.session.bind(action.writes)
+            row = tuple(row_names(action.target, self.session.values))
+            self._writes += [replace(write, row=row) for write in self.session.bind(action.writes)]
             self._note_typed(action.do)
         self._waiter.settled()
         self._waiter.wait_for_writes(self.recorded.is_write)
@@ -120,8 +121,10 @@ class Monitor:
             if screen.gist == self._before.gist and not self.messages:
                 return
             self._raise_if(outcome, Kind.WRITE_MISSING)
-        if self.data_of(action):
-            outcome = decide(replace(self.recorded, writes=(), data=self.data_of(action)), self._observed(screen))
+        doubled = [] if action.adds_twins else twins(self.session.bind(action.writes), self._before, screen)
+        if self.data_of(action) or doubled:
+            observed = replace(self._observed(screen), twins=doubled)
+            outcome = decide(replace(self.recorded, writes=(), data=self.data_of(action)), observed)
             if outcome.kind is Kind.FAIL and outcome.problem:
                 cause = self._decide(screen)
                 raise (

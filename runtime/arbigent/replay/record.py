@@ -11,7 +11,7 @@ from arbigent.actions.pointer import Click, Drag
 from arbigent.actions.text import InputText, SelectOption, SelectText
 from arbigent.core.evidence import AppEvent, BrowserDialog, Download, HttpRequest, PageError
 from arbigent.replay.decide import Recorded
-from arbigent.replay.effects import Change, altered
+from arbigent.replay.effects import Change, altered, twins
 from arbigent.replay.proofs import checks_for
 from arbigent.replay.route import Route, RouteAction, Write
 from arbigent.replay.scrubbing import shows_something
@@ -107,7 +107,7 @@ class Recorder:
         used = (tuple(proof), tuple((one.do, one.target, one.destination) for one in actions))
         return Route(
             node.goal,
-            _without_early_autosaves(actions),
+            _without_early_autosaves(_without_analytics(actions)),
             tuple(proof),
             tolerated=tuple(dict.fromkeys([*(earlier.tolerated if earlier else ()), *ends_in_dialog])),
             given=steering(node.goal, used, session),
@@ -196,9 +196,9 @@ class Recorder:
         messages = dict.fromkeys(self._message(text.name) for text in said if is_alert(text) or not new_content)
         self._news.absorb(done.after)
         self._news.absorb(later)
-        return replace(
-            action, writes=self._writes(done.events, self._entered), messages=tuple(messages), new_content=new_content
-        )
+        writes = self._writes(done.events, self._entered)
+        adds_twins = bool(twins(self._session.bind(writes), done.before, later))
+        return replace(action, writes=writes, messages=tuple(messages), new_content=new_content, adds_twins=adds_twins)
 
     def _writes(self, events: Iterable[AppEvent], entered: Iterable[Template]) -> tuple[Write, ...]:
         wanted = (one for one in events if isinstance(one, HttpRequest) and not self._expected.tolerates(one))
@@ -254,6 +254,15 @@ class Recorder:
 
     def _safe(self, parts: Iterable[Part]) -> tuple[Part, ...]:
         return tuple(part for part in parts if not holds_secret(part, self._session))
+
+
+def _without_analytics(actions: Sequence[RouteAction]) -> list[RouteAction]:
+    """A POST that follows mere typing too, and holds nothing typed while another request does, stores no data."""
+    carrying = {write.request for action in actions for write in action.writes if write.carries}
+    carried = {text for action in actions for write in action.writes for text in write.carries}
+    typing = (one for one in actions if isinstance(one.do, InputText) and not one.do.submit and one.do.text in carried)
+    noise = {write.request for action in typing for write in action.writes if write.request.method == "POST"} - carrying
+    return [replace(one, writes=tuple(write for write in one.writes if write.request not in noise)) for one in actions]
 
 
 def _without_early_autosaves(actions: Sequence[RouteAction]) -> tuple[RouteAction, ...]:

@@ -20,6 +20,10 @@ class Write:
     """The typed values that were in it."""
     repeats: bool = False
     """The app sends it more than once, so a second one is no double submission."""
+    fields: str = field(default="", compare=False)
+    """A fingerprint of the names in its body, by which it is known at another path."""
+    row: tuple[str, ...] = field(default=(), compare=False)
+    """What names the row of its action's target. Never stored."""
     position: Position | None = field(default=None, compare=False)
 
 
@@ -41,6 +45,8 @@ class RouteAction:
     """What the app said in answer to it."""
     new_content: bool = False
     """It brings up another page, or text that varies, so only an alert counts as a message there."""
+    adds_twins: bool = False
+    """It rightly adds several rows that are alike."""
     spare_targets: tuple[tuple[Selector | None, Selector | None], ...] = field(default=(), compare=False)
     """Other selectors for its target and destination, for the replay that verifies a new route. Never stored."""
 

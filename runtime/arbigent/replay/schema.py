@@ -28,9 +28,10 @@ def route_schema() -> dict[str, Any]:
         "status": {
             "enum": ["2xx", "3xx", "4xx", "5xx", "refused"],
             "default": "2xx",
-            "description": "The class of its answer. refused is a GraphQL answer with errors.",
+            "description": "The class of its answer. refused is an answer of 2xx that reports an error.",
         },
         "carries": _texts("The typed values that it must hold."),
+        "fields": _text("A fingerprint of the names in its body, by which it is known at another path."),
         "repeats": _flag("The app may send it more than once."),
     }
     action = {
@@ -42,6 +43,7 @@ def route_schema() -> dict[str, Any]:
         "altersTarget": _flag("The target must move, for a drag, or change its markup, for a click."),
         "exactRole": _flag("A link may not stand in for this button, nor a button for this link."),
         "newContent": _flag("It brings up another page, or text that varies. Only an alert counts as a message there."),
+        "addsTwins": _flag("It adds several rows that are alike. Otherwise that is taken for doubled data."),
         "writes": {
             "type": "array",
             "description": "The requests that change data.",

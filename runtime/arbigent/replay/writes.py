@@ -1,9 +1,13 @@
 """The requests by which an action changes data: how they are recorded, and how they are known again."""
 
+import json
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from urllib.parse import urlsplit
+from hashlib import sha256
+from typing import Any
+from urllib.parse import parse_qs, urlsplit
 
 from arbigent.core.evidence import AppEvent, HttpRequest
 from arbigent.core.secrets import Secrets, any_spelling
@@ -30,6 +34,24 @@ def is_write_with(request: HttpRequest, typed: Iterable[str]) -> bool:
     """A request to another site is a write only where it takes a typed value there."""
     long_enough = (value for value in typed if len(value) >= _SHORTEST_FOR_OTHER_SITES)
     return request.is_write or (request.may_write and any(carries(request, value) for value in long_enough))
+
+
+def fields_of(request: HttpRequest) -> str:
+    """A fingerprint of the names in a body of JSON or of a form. It tells nothing of the values."""
+    body, names = request.body or "", None
+    with suppress(ValueError, RecursionError):
+        names = set(_names_in(json.loads(body)))
+    if names is None:
+        names = set(re.findall(r'(?im)^content-disposition: form-data; name="([^"]*)"', body) or parse_qs(body, True))
+        names = names if "=" in body else set()
+    return "f" + sha256(repr(sorted(names)).encode(errors="replace")).hexdigest()[:6] if names else ""
+
+
+def _names_in(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from value
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _names_in(inner)
 
 
 def pattern_for(request: HttpRequest, wording: Wording, secrets: Secrets) -> RequestPattern:
@@ -64,7 +86,7 @@ def record_writes(
         carried = tuple(text for text, value in values.items() if carries(request, value))
         if carried or (request.prompted and request.address not in background):
             write = Write(pattern_for(request, wording, secrets), request.status_class, carried)
-            found[write] = replace(write, repeats=write in found)
+            found[write] = replace(write, repeats=write in found, fields=fields_of(request))
     return tuple(found.values())
 
 
@@ -77,6 +99,8 @@ class Match:
     moved: bool = False
     """The request went to another path."""
     double: HttpRequest | None = None
+    stray: bool = False
+    """It is about another record than its action's row."""
 
     @property
     def lost_values(self) -> list[str]:
@@ -89,7 +113,8 @@ class Match:
 
 def match_writes(writes: Sequence[Write], requests: Iterable[HttpRequest]) -> list[Match]:
     """Each request stands for at most one write. Their variables are already filled in."""
-    free = [request for request in requests if request.may_write]
+    sent = [request for request in requests if request.may_write]
+    free = list(sent)
     found: dict[int, Match] = {}
 
     def is_unrecorded(request: HttpRequest) -> bool:
@@ -109,7 +134,21 @@ def match_writes(writes: Sequence[Write], requests: Iterable[HttpRequest]) -> li
                 free.remove(fitting[-1])
                 found[at] = Match(write, fitting[-1], moved=wanted == "moved")
     matches = [found.get(at, Match(write)) for at, write in enumerate(writes)]
-    return [replace(match, double=next((one for one in free if _doubles(match, one)), None)) for match in matches]
+    all_came = len(found) == len(writes)
+    return [
+        replace(
+            match,
+            double=next((one for one in free if _doubles(match, one)), None),
+            stray=all_came and _strays(match.write, sent),
+        )
+        for match in matches
+    ]
+
+
+def _strays(write: Write, sent: Iterable[HttpRequest]) -> bool:
+    """Only where the row's name is known to belong to another record, in each request that could be this write."""
+    named = [request for request in sent if names_request(write.request, request)] if write.row else []
+    return bool(named) and all(one.record.isdisjoint(write.row) and one.other_records & {*write.row} for one in named)
 
 
 def _lost(write: Write, request: HttpRequest) -> list[str]:
@@ -122,15 +161,17 @@ def _agrees(write: Write, request: HttpRequest) -> bool:
 
 
 def _is_same_write_elsewhere(write: Write, request: HttpRequest) -> bool:
-    """Analytics must not pass for a write that has gone. Without values to know it by, it must keep its name."""
+    """Analytics must not pass for a write that has gone, though they may hold its values and are POSTs too."""
     path = write.request.path.render({}) if isinstance(write.request.path, Template) else ""
     stays_on_site = request.own_site or not path.startswith("/")
     if not (stays_on_site and request.succeeded and write.status in ("2xx", "3xx")):
         return False
     if write.carries:
-        return request.body is not None and not _lost(write, request)
+        return request.body is not None and not _lost(write, request) and fields_of(request) == write.fields
     names = [name for name in re.split("[/#]", path) if name and "*" not in name]
-    return request.method == write.request.method and bool(names) and names[-1] in re.split("[/#]", request.address)
+    keeps_its_name = bool(names) and names[-1] in re.split("[/#]", request.address)
+    is_alike = request.method != "POST" and fields_of(request) == write.fields and not request.graphql
+    return request.method == write.request.method and (keeps_its_name or is_alike)
 
 
 def _doubles(match: Match, other: HttpRequest) -> bool:

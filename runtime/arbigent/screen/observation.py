@@ -15,6 +15,8 @@ class Observation:
     events: Sequence[AppEvent] = ()
     messages: Sequence[Element] = ()
     """What the app has newly said."""
+    twins: Sequence[str] = ()
+    """Values that the last action sent, and that have come back in several new rows which are alike."""
     obstacle: Problem | None = None
     """Why the next action has no usable target."""
 

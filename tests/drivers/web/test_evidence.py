@@ -5,6 +5,7 @@ import json
 import pytest
 
 from arbigent.core.evidence import HttpRequest, PageError
+from arbigent.drivers.web.answers import is_refusal, texts_of_records
 from arbigent.drivers.web.graphql import operation_in
 from arbigent.drivers.web.sites import same_site
 
@@ -34,6 +35,35 @@ def test_writes_are_told_from_reads_beacons_and_other_sites(fresh_page, site):
         "POST /graphql#Add was answered 200 with GraphQL errors",
     ]
     assert [one.message[:9] for one in events if isinstance(one, PageError)] == ["TypeError"]
+
+
+def test_only_another_sites_script_that_throws_as_it_starts_is_foreign(fresh_page, site):
+    site.routes["/chat.js"] = "window.later = () => null.inHandler; null.atStart"
+    fresh_page.show(f'<script src="{site.other_origin}/chat.js"></script><button onclick="later()">Go</button>')
+    fresh_page.tap("button")
+    fresh_page.expect('visible "Go"')
+    assert [one.foreign for one in fresh_page.driver.events() if isinstance(one, PageError)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("answer", "refused"),
+    [
+        ('{"errors": [{"message": "no"}]}', True),
+        ('{"error": "over budget"}', True),
+        ('[{"ok": true}, {"success": false}]', True),
+        ('{"ok": true, "errors": [], "error": null}', False),
+        ('{"ok": 0, "note": {"error": "a title"}}', False),
+        ("error", False),
+    ],
+)
+def test_an_answer_can_report_an_error(answer, refused):
+    assert is_refusal(answer.encode()) is refused
+
+
+def test_a_record_is_found_in_a_list_by_its_key():
+    answer = json.dumps({"results": [{"id": 1, "tags": ["Eggs"]}, {"id": 2, "title": "Milk"}]}).encode()
+    assert texts_of_records(answer, "2") == ({"Milk"}, {"Eggs"})
+    assert texts_of_records(answer, "3") == (set(), set())
 
 
 def test_a_download_is_checked_by_name_and_content(fresh_page):

@@ -1,6 +1,7 @@
 """Notes what an app does behind its screen: requests, errors, dialogs and downloads."""
 
 import asyncio
+import re
 import time
 from collections import Counter
 from collections.abc import Collection
@@ -14,16 +15,20 @@ from playwright.async_api import BrowserContext, ConsoleMessage, Error, Page, Re
 from playwright.async_api import Download as BrowserDownload
 
 from arbigent.core.evidence import AppEvent, BrowserDialog, Download, HttpRequest, PageError
-from arbigent.drivers.web import graphql
+from arbigent.drivers.web import answers, graphql
 from arbigent.drivers.web.sites import same_site
 
 _PROMPTED_S = 1.0
 """A request that starts this soon after an action or a page load is put down to it."""
 _FOLLOW_UP_S = 0.3
 """Likewise after the answer to such a request."""
+_STARTING_S = 0.25
+"""An exception this soon after a script has arrived comes from its start."""
+_FRAME = re.compile(r"^\s+at .*?(https?://\S+):\d+:\d+\)?$", re.MULTILINE)
 _LONGEST_BODY = 2**20
 _LONGEST_DOWNLOAD = 10 * 2**20
 _LONGEST_ERROR = 2000
+_BODY_TIMEOUT_S = 10
 _MOST_ERRORS = 2000
 _MOST_LOGGED = 100
 _BEACONS = frozenset({"ping", "beacon", "cspreport", "cspviolationreport"})
@@ -42,6 +47,8 @@ class Evidence:
         self._prompted_until = 0.0
         self._answered_since_action: set[tuple[str, str]] = set()
         self._error_count = 0
+        self._lists: dict[str, Response] = {}
+        self._foreign_scripts: dict[str, float] = {}
         context.on("page", self._on_page)
         context.on("console", self._on_console)
         context.on("weberror", self._on_exception)
@@ -54,6 +61,7 @@ class Evidence:
         """An action or a page load has given the page a reason to send something."""
         self._prompted_until = time.monotonic() + _PROMPTED_S
         self._answered_since_action.clear()
+        self._foreign_scripts.clear()
 
     def note_dialog(self, message: str) -> None:
         self.events.append(BrowserDialog(message))
@@ -86,7 +94,10 @@ class Evidence:
             self.events.append(PageError(_clipped(message.text), uncaught=False))
 
     def _on_exception(self, error: WebError) -> None:
-        event = PageError(_clipped(f"{error.error.name or 'exception'}: {error.error.message}"))
+        name, now = (error.error.name or "exception").removeprefix("Uncaught "), time.monotonic()
+        arrived = [self._foreign_scripts.get(url, -_STARTING_S) for url in _FRAME.findall(error.error.stack or "")]
+        foreign = bool(arrived) and now - min(arrived) < _STARTING_S
+        event = PageError(_clipped(f"{name}: {error.error.message}"), foreign=foreign)
         # A page that throws in a loop must not fill the memory, nor hide another exception.
         if self._error_count < _MOST_ERRORS or event not in self.events[-_MOST_ERRORS:]:
             self._error_count += 1
@@ -108,16 +119,32 @@ class Evidence:
             if status >= 400:
                 self.events.append(replace(self._event_of(request), status=status, pending=False))
             return
-        event, refused = self.events[at], False
+        event, told = self.events[at], {}
+        assert isinstance(event, HttpRequest)
+        is_json = response.ok and bool(re.search(r"[/+]json\b", response.headers.get("content-type", "")))
+        if request.resource_type == "script" and not event.own_site:
+            self._foreign_scripts[request.url] = time.monotonic()
         if status in (307, 308) and "location" in response.headers:
             # The very same request follows, to another address, and only that one counts.
             self._update(at, kind="beacon")
-        elif isinstance(event, HttpRequest) and event.graphql and response.ok:
+        elif response.ok and event.kind == "data" and (event.graphql or event.is_write):
             del self._open[request]
-            with suppress(Error):
-                refused = graphql.has_errors(await response.body())
+            told = await self._told_by(response, event, has_json=is_json or bool(event.graphql))
             self._note_answer(at)
-        self._update(at, status=status, refused=refused)
+        elif is_json and event.method == "GET" and event.own_site:
+            self._lists[event.path.rstrip("/")] = response
+        self._update(at, status=status, **told)
+
+    async def _told_by(self, response: Response, event: HttpRequest, *, has_json: bool) -> dict[str, Any]:
+        """Whether it was refused, and which record of a list that the page has read it is about."""
+        told: dict[str, Any] = {}
+        listed, _, key = event.path.rstrip("/").rpartition("/")
+        with suppress(Error, TimeoutError):
+            async with asyncio.timeout(_BODY_TIMEOUT_S):
+                told["refused"] = has_json and answers.is_refusal(await response.body())
+                if earlier := self._lists.get(listed):
+                    told["record"], told["other_records"] = answers.texts_of_records(await earlier.body(), key)
+        return told
 
     def _on_end(self, request: Request) -> None:
         at, failure = self._open.pop(request, None), request.failure or ""

@@ -18,11 +18,7 @@ def operation_in(body: str) -> tuple[Literal["", "query", "mutation"], str]:
     return next((one for one in found if one[0] == "mutation"), found[0]) if found else ("", "")
 
 
-def has_errors(answer: bytes) -> bool:
-    return any(one.get("errors") for one in _objects(answer))
-
-
-def _objects(text: str | bytes) -> list[dict[str, Any]]:
+def _objects(text: str) -> list[dict[str, Any]]:
     with suppress(ValueError, RecursionError):
         parsed = json.loads(text)
         return [one for one in (parsed if isinstance(parsed, list) else [parsed]) if isinstance(one, dict)]
