@@ -31,6 +31,12 @@ def test_a_failure_shows_the_exit_code_and_the_last_words(run_steps):
     assert run_steps(fails | {"expect": "exitCode == 1"}, password="hunter2").passed
 
 
+def test_a_check_that_fails_does_not_show_what_the_step_would_capture_as_a_secret(run_steps):
+    prints = python("print('made ' + 'qzwv'[::-1])", expect="exitCode == 1")
+    run = run_steps(prints | {"capture": {"token": {"from": "stdout", "regex": "made (.+)"}}})
+    assert "stdout: made {{token}}" in run.problem and "vwzq" not in repr(run.events)
+
+
 def test_a_missing_program_is_named(run_steps):
     assert "`no-such-program x` could not be started" in run_steps({"run": ["no-such-program", "x"]}).problem
 

@@ -82,6 +82,12 @@ def test_a_value_that_is_known_only_later_is_taken_out_of_all_that_came_before(s
     assert replay.passed and holding("0b1d", stage, replay) == [], replay
 
 
+@pytest.mark.parametrize("shown_as", ["key", "new"])
+def test_an_error_in_its_place_does_not_pass_for_it(stage, shown_as):
+    assert stage.steps({"goal": "Create a key"}, OPEN_DETAILS, CAPTURE).run(Keys(shown_as), creating()).passed
+    assert stage.run(Keys(shown_as, "Try again and/or wait"), routes="frozen").steps[0].status == "failed"
+
+
 def test_the_log_of_the_models_api_does_not_have_it(stage, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
     stage.steps({"goal": "Create a key"}, OPEN_DETAILS, CAPTURE)
@@ -104,6 +110,28 @@ def test_it_is_hidden_where_the_attempt_fails_before_the_capture(stage, token):
     run = stage.run(Keys(token=token), creating(), reports=True)
     assert 'is "{{api_token}}"' in run.problem
     assert holding(token[:12], stage, run) == [] and shows_the_key_nowhere(stage)
+
+
+@pytest.mark.parametrize("capture", ["text(paragraph)", {"from": 'text(id "key")', "regex": "pk/.+"}])
+def test_a_capture_that_fails_does_not_show_it(stage, capture):
+    app = ToyApp(f'<p id="key">Key {TOKEN}</p><p>Keep it safe</p>')
+    run = stage.steps({"capture": {"api_token": capture}}).run(app, reports=True)
+    assert '"Key {{api_token}}' in run.problem and holding(TELLING, stage, run) == []
+    assert is_masked(next((stage.results / "screenshots").iterdir()), 0)
+
+
+def test_the_words_of_a_phrase_are_hidden_one_by_one_and_only_as_whole_texts(stage):
+    class Wallet(Keys):
+        def create(self):
+            self.show('<h1>Start over</h1><ol id="key"><li>walnut</li><li>art</li><li>click</li></ol>')
+
+    stage.steps({"goal": "Create a wallet", "expect": 'visible "Start over"'}, CAPTURE)
+    run = stage.run(Wallet(), creating(), reports=True)
+    assert run.passed and holding("walnut", stage, run) == []
+    assert run.steps[0].actions[0].summary == 'click button "Create"'
+    assert '"Start over", "{{api_token}}"' in run.steps[0].actions[0].feedback
+    assert [is_masked(max((stage.results / "screenshots").iterdir()), line) for line in range(4)] == [0, 1, 1, 1]
+    assert stage.run(Wallet(), routes="frozen").passed
 
 
 def test_an_approved_picture_does_not_show_it_and_still_serves(stage):

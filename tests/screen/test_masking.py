@@ -147,6 +147,17 @@ def test_a_code_that_spreads_over_boxes_is_masked_there_and_its_digits_nowhere_e
     assert '== "1"' not in stage.route_files[0].read_text()
 
 
+def test_the_paragraphs_of_an_editor_are_masked_too(stage, steps):
+    class Editor(Form):
+        def view(self):
+            text = self.fields.get("code", "")
+            return f'<div name="code" role="textbox" :editor :label="Code"><p>{text}</p></div>'
+
+    model = ScriptedModel([type_into("Code", "{{code}}"), achieved("Code")])
+    run = steps({"goal": "Enter {{code}}"}).run(Editor(FORMATS["scrambled"]), model, reports=True)
+    assert run.passed and holding(CODE[::-1], stage, run, model) == []
+
+
 def test_a_field_that_got_the_secret_unseen_is_masked(stage, steps):
     app = ToyApp(f'<input name="code" placeholder="Code" :value="{CODE.upper()}">')
     run = steps({"expect": 'text(textbox "Code") == "other"'}).run(app)

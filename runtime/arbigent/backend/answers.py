@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -11,6 +12,7 @@ from arbigent.core.errors import StepFailure
 from arbigent.core.secrets import Secrets
 from arbigent.screen.checks import OPERATORS, bind, without_credentials
 from arbigent.screen.matching import search
+from arbigent.screen.session import DeviceSession
 from arbigent.screen.text import clip, quote, tidy
 from arbigent_dsl.language.payloads import render_json_path
 from arbigent_dsl.language.printing import write
@@ -156,6 +158,14 @@ class Examiner:
         if part.name in ("body", "stdout", "stderr"):
             return f"{part.name}: {text or '(empty)'}"
         return f"{write(part)} is {quote(text) if isinstance(value, str) else text}"
+
+
+def hide_what_is_captured(answer: Answer, captures: Sequence[AnswerCapture], session: DeviceSession) -> None:
+    """Before the checks, since one that fails shows the answer."""
+    examiner = Examiner(answer, session.values, session.secrets)
+    for one in (one for one in captures if session.variables.is_secret(one.variable)):
+        with suppress(StepFailure):
+            session.variables.hide_forms(one.variable, examiner.capture([one]).values())
 
 
 def _as_text(value: object) -> str:

@@ -7,7 +7,7 @@ from urllib.parse import urljoin, urlsplit
 import requests
 from urllib3.exceptions import ConnectTimeoutError
 
-from arbigent.backend.answers import LARGEST, Answer, Examiner
+from arbigent.backend.answers import LARGEST, Answer, Examiner, hide_what_is_captured
 from arbigent.backend.content import rendered
 from arbigent.core.addresses import is_http_url
 from arbigent.core.errors import EnvironmentFault, LastingFailure, StepFailure
@@ -50,7 +50,10 @@ class HttpCalls:
         known.append(("authorization", headers.get("authorization", "").rpartition(" ")[2]))
         hidden = {f"{name} {at}": value for at, (name, value) in enumerate(known) if len(value) >= _SHORTEST_CREDENTIAL}
         answer = _answer(asked, response, content)
-        examiner = Examiner(answer, session.values, Secrets({**session.secrets.values, **hidden}))
+        hide_what_is_captured(answer, call.captures, session)
+        examiner = Examiner(
+            answer, session.values, Secrets({**session.secrets.values, **hidden}, session.secrets.forms)
+        )
         succeeded = 200 <= response.status_code < 300
         try:
             examiner.require(call.expect, AnswerPart("status"), succeeded=succeeded, usual="a status from 200 to 299")

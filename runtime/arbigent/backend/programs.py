@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from arbigent.backend.answers import LARGEST, Answer, Examiner
+from arbigent.backend.answers import LARGEST, Answer, Examiner, hide_what_is_captured
 from arbigent.core.clock import Clock
 from arbigent.core.errors import LastingFailure, StepFailure
 from arbigent.core.processes import ProcessGroup
@@ -41,6 +41,7 @@ def run_program(node: RunNode, session: DeviceSession, folder: Path) -> None:
     summary = f"did not end within {seconds:g} s" if code is None else f"ended with exit code {code}"
     printed = {"stdout": stdout.decode(errors="replace"), "stderr": stderr.decode(errors="replace")}
     answer = Answer(f"{name} {summary}", {"exitCode": code or 0, **printed}, "stdout")
+    hide_what_is_captured(answer, program.captures, session)
     examiner = Examiner(answer, values, session.secrets)
     try:
         checks = () if code is None else program.expect

@@ -21,26 +21,36 @@ class Secrets:
     """Turns each secret's value back into its `{{name}}`, also where it is URL-, JSON- or HTML-encoded.
 
     `forms` are other texts that give a secret away, each with its name. They are hidden alike, and are never typed.
+    `parts` are the pieces of one that a screen shows apart. They may be common words, so they count only where they
+    are a whole text or stand in quotes.
     """
 
     def __init__(
-        self, values: Mapping[str, str] | None = None, forms: Mapping[str, str] | None = None, *, awaited: bool = False
+        self,
+        values: Mapping[str, str] | None = None,
+        forms: Mapping[str, str] | None = None,
+        parts: Mapping[str, str] | None = None,
+        *,
+        awaited: bool = False,
     ) -> None:
         self.values = {name: value for name, value in (values or {}).items() if value}
+        self.forms, self.parts = dict(forms or {}), dict(parts or {})
         self.fields: Mapping[Rect, str] = {}
         """Where the present screen has fields that hold a secret in some other shape, and its name."""
         self._awaited = awaited
-        hidden = [*self.values.items(), *((name, form) for form, name in (forms or {}).items())]
+        hidden = [*self.values.items(), *((name, form) for form, name in self.forms.items())]
         self._hidden = sorted(hidden, key=lambda one: len(one[1]), reverse=True)
-        self.names = tuple(dict.fromkeys(name for name, _ in self._hidden))
+        self._group_names = [*(name for name, _ in self._hidden), *self.parts.values()]
+        self.names = tuple(dict.fromkeys(self._group_names))
         # Placeholders match first and are kept, so that redacting twice changes nothing.
         placeholders = [re.escape("{{" + name + "}}") for name in self.names]
         groups = [f"({any_spelling(text)})" for _, text in self._hidden]
+        groups += [rf'(?<=")({any_spelling(part)})(?=\\*"(?!:))' for part in self.parts]
         self._pattern = re.compile("|".join(placeholders + groups)) if groups else None
 
     def __bool__(self) -> bool:
         """Whether there is anything to hide, or will be once it is captured."""
-        return bool(self._hidden) or self._awaited
+        return bool(self.names) or self._awaited
 
     @property
     def texts(self) -> list[str]:
@@ -57,7 +67,7 @@ class Secrets:
             return text
 
         def hidden(match: re.Match[str]) -> str:
-            name = self._hidden[match.lastindex - 1][0] if match.lastindex else None
+            name = self._group_names[match.lastindex - 1] if match.lastindex else None
             return match[0] if name is None else instead(match[0]) if instead else "{{" + name + "}}"
 
         *cut, rest = self._pattern.sub(hidden, text).split("…")
@@ -67,12 +77,12 @@ class Secrets:
         return self.redact(content.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
     def occur_in(self, text: str) -> bool:
-        return self.redact(text) != text
+        return text in self.parts or self.redact(text) != text
 
     def name_in(self, text: str) -> str:
         """That of the first secret in it, if any."""
         found = (match.lastindex for match in self._pattern.finditer(text)) if self._pattern else ()
-        return next((self._hidden[group - 1][0] for group in found if group), "")
+        return next((self._group_names[group - 1] for group in found if group), "")
 
     def redact_all(self, value: T) -> T:
         """A copy of a text, tuple, list, dict or dataclass with all the text in it redacted."""

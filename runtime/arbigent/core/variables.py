@@ -10,6 +10,8 @@ from arbigent.core.secrets import Secrets
 from arbigent_dsl.project.settings import BASE_URL, UNIQUE, Settings, is_secret_name, variable_defaults
 from arbigent_dsl.source.ordering import leaves_first
 
+_SHORTEST_PART = 3
+
 
 def given_values(settings: Settings, from_flags: Mapping[str, str]) -> dict[str, str]:
     """CI services pass a secret that is not set as an empty text, so an empty one counts as missing."""
@@ -30,6 +32,7 @@ class Variables:
         self._hidden = {value: name for name, value in (written_secrets or {}).items()}
         """From each value that has been a secret in this attempt to the name that it had."""
         self._forms: dict[str, str] = {}
+        self._parts: dict[str, str] = {}
         self._fields: Mapping[Rect, str] = {}
         self._awaits_secrets = False
         self.secrets = Secrets()
@@ -53,6 +56,12 @@ class Variables:
         """Texts that give a secret away: its value as a field reformats it, or before it is captured."""
         if new := {form: name for form in forms if form not in self._forms}:
             self._forms |= new
+            self._name_secrets()
+
+    def hide_parts(self, name: str, parts: Iterable[str]) -> None:
+        """The texts that make up a secret on the screen, such as the words of a recovery phrase."""
+        if new := {part: name for part in parts if len(part) >= _SHORTEST_PART and part not in self._parts}:
+            self._parts |= new
             self._name_secrets()
 
     def hide_fields(self, places: Mapping[Rect, str]) -> None:
@@ -86,4 +95,5 @@ class Variables:
             if value not in named.values():
                 names = chain([name], (f"{name}-{number}" for number in count(2)))
                 named[next(free for free in names if free not in named and free not in self.values)] = value
-        self.secrets = Secrets(named, self._forms, awaited=self._awaits_secrets).with_fields(self._fields)
+        secrets = Secrets(named, self._forms, self._parts, awaited=self._awaits_secrets)
+        self.secrets = secrets.with_fields(self._fields)

@@ -19,15 +19,18 @@ from arbigent.replay.route import Confirmation, Stored
 from arbigent.replay.scrubbing import scrubbed
 from arbigent.replay.store import ScenarioRoutes
 from arbigent.screen.checks import captured
+from arbigent.screen.matching import find
 from arbigent.screen.model import Screen
 from arbigent.screen.screenshots import painted_over, secret_places
 from arbigent.screen.session import DeviceSession
 from arbigent_dsl.language.tree import TextOf, variable_names
-from arbigent_dsl.plan.nodes import CaptureNode, GoalNode, Node, SnapshotNode
+from arbigent_dsl.plan.nodes import Capture, CaptureNode, GoalNode, Node, SnapshotNode
 
 _GENERATED = re.compile(r"(?=\S*\d)\S{4}|[^\W_]{16}|\S{24}|^[\d\s-]{4,}$")
 """A word with a digit, a very long word, or a number in groups. "No key yet" and "Reveal" are none of these."""
 _SHORTEST_SIGHTING = 4
+_WORDS_IN_A_PHRASE = 12
+_MOST_WORDS = 200
 _PICTURES = (".png", ".jpg", ".webp")
 
 
@@ -38,6 +41,13 @@ class _Turn:
     node: Node
     session: DeviceSession
     pictured: list[Screen] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class _Sighting:
+    value: str
+    parts: Sequence[str]
+    """Its texts, where it runs over several elements."""
 
 
 class Withholding:
@@ -52,7 +62,8 @@ class Withholding:
         self._snapshots = snapshots
         self._log = log
         self._turns: list[_Turn] = []
-        self._sightings: dict[str, str] = {}
+        self._screen: Screen | None = None
+        self._sightings: dict[str, _Sighting] = {}
         """What each capture would have taken at the last screen that had anything for it."""
         self._deferred: list[Callable[[], None]] | None = []
         self._files: dict[str, Callable[[], None]] = {}
@@ -74,7 +85,10 @@ class Withholding:
         if passed and node in self._awaited:
             self._awaited.remove(node)
             for name in node.captured_variables():
-                self._sightings.pop(name, None)
+                if (seen := self._sightings.pop(name, None)) and seen.value == self._variables.values.get(name):
+                    self._variables.hide_parts(name, seen.parts)
+        elif isinstance(node, CaptureNode) and self._screen and not passed:
+            self._hide_near_misses(node, self._screen)
         return not self._awaited
 
     def defer(self, work: Callable[[], None]) -> None:
@@ -97,8 +111,8 @@ class Withholding:
 
     def release(self) -> None:
         """Also where the attempt ended early. What a capture would have taken then counts as its value."""
-        for name, value in self._sightings.items():
-            self._variables.hide_forms(name, [value] if len(value) >= _SHORTEST_SIGHTING else [])
+        for name, seen in self._sightings.items():
+            self._hide(name, seen)
         self._variables.await_secrets(False)
         for turn in self._turns:
             turn.session.masking.on_screen = turn.session.masking.on_screenshot = None
@@ -112,6 +126,7 @@ class Withholding:
 
     def _look_ahead(self, session: DeviceSession, screen: Screen) -> None:
         """Hides at once what looks generated. Other text may be a label that a model or a route still needs."""
+        self._screen = screen
         for node in self._awaited:
             for capture in session.bind(node.captures) if isinstance(node, CaptureNode) else ():
                 # Every screen has an address and a title, so only a regex tells that the value is there.
@@ -120,8 +135,21 @@ class Withholding:
                     continue
                 with suppress(StepFailure):
                     if value := captured(capture, screen):
-                        self._sightings[capture.variable] = value
-                        self._variables.hide_forms(capture.variable, [value] if _GENERATED.search(value) else [])
+                        seen = self._sightings[capture.variable] = _Sighting(value, _parts(value, capture, screen))
+                        if _GENERATED.search(value) or len(seen.parts) >= _WORDS_IN_A_PHRASE:
+                            self._hide(capture.variable, seen)
+
+    def _hide(self, name: str, seen: _Sighting) -> None:
+        self._variables.hide_forms(name, [seen.value] if len(seen.value) >= _SHORTEST_SIGHTING else [])
+        self._variables.hide_parts(name, seen.parts)
+
+    def _hide_near_misses(self, node: CaptureNode, screen: Screen) -> None:
+        """A capture that fails tells what it found: several elements, or a text that its regex does not fit."""
+        for capture in self._turns[-1].session.bind(node.captures):
+            if isinstance(capture.reading, TextOf) and self._variables.is_secret(capture.variable):
+                with suppress(StepFailure):
+                    words = " ".join(map(screen.text_of, find(capture.reading.selector, screen))).split()
+                    self._variables.hide_forms(capture.variable, filter(_GENERATED.search, words[:_MOST_WORDS]))
 
     def _showing_secrets(self, screens: Sequence[Screen]) -> list[Screen]:
         """Those that show more secrets than were known at the time."""
@@ -138,9 +166,15 @@ class Withholding:
 
         for key, text in keys_of(node):
             if not self._routes.revise(self._routes.store.place(node.scenario, key), without_secrets):
-                self._log("warn", f'Nothing is stored for "{text}": it would hold a secret. Capture that earlier.')
+                self._log("warn", f'Nothing is stored for "{text}": it would hold a secret that is captured later.')
         if isinstance(node, SnapshotNode) and showing and (file := self._snapshots.written(node)):
             _paint_over(file, showing)
+
+
+def _parts(value: str, capture: Capture, screen: Screen) -> list[str]:
+    found = find(capture.reading.selector, screen) if isinstance(capture.reading, TextOf) else ()
+    texts = (text.name for element in found for text in screen.within(element) if text.shows_text)
+    return [text for text in texts if text in value and text != value]
 
 
 def _paint_over(file: Path, screens: Sequence[Screen]) -> None:

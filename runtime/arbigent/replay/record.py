@@ -12,9 +12,9 @@ from arbigent.actions.text import InputText, SelectOption, SelectText
 from arbigent.core.evidence import AppEvent, BrowserDialog, Download, HttpRequest, PageError
 from arbigent.replay.decide import Recorded
 from arbigent.replay.effects import Change, altered, twins
-from arbigent.replay.proofs import checks_for
+from arbigent.replay.proofs import checks_for, comparison
 from arbigent.replay.route import Route, RouteAction, Write
-from arbigent.replay.scrubbing import shows_something
+from arbigent.replay.scrubbing import discreet
 from arbigent.replay.targets import namesakes, spare_selectors
 from arbigent.replay.tidying import tidied
 from arbigent.replay.variables import holds_secret, steering, wording_for
@@ -29,7 +29,7 @@ from arbigent.screen.selectors import lasting_ids, selector_for
 from arbigent.screen.session import DeviceSession
 from arbigent.screen.text import fold, tidy
 from arbigent_dsl.language.templates import Template
-from arbigent_dsl.language.tree import AnyOf, Check, Selector, TextOf
+from arbigent_dsl.language.tree import AnyOf, Check, Comparison, Selector, TextOf
 from arbigent_dsl.plan.nodes import GoalNode
 
 Part = TypeVar("Part", Check, Template)
@@ -147,8 +147,11 @@ class Recorder:
         if not (screen.secret_in(element) or (check and holds_secret(check, self._session))):
             return check
         selector = selector_for(element, screen, self._checking, by_content=False)
-        by_place = selector and selector.ordinal and element.facts.value is None
-        return shows_something(TextOf(selector)) if selector and not by_place else None
+        if selector is None or (selector.ordinal and element.facts.value is None):
+            return None
+        if screen.secret_in(element):
+            return Comparison(TextOf(selector), "!=", Template())
+        return discreet(comparison(TextOf(selector), screen.text_of(element), self._checking), self._session)
 
     def _message(self, text: str) -> Template:
         template = self._checking.template(text)

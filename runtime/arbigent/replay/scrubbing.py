@@ -8,8 +8,11 @@ from arbigent.replay.route import Route, RouteAction, Stored, Write
 from arbigent.replay.variables import holds_secret
 from arbigent.replay.writes import wildcards
 from arbigent.screen.session import DeviceSession
+from arbigent.screen.wording import escaped
 from arbigent_dsl.language.templates import Template
-from arbigent_dsl.language.tree import AnyOf, Check, Comparison, TextOf
+from arbigent_dsl.language.tree import AnyOf, Check, Comparison, Pattern, TextOf
+
+_LONGEST_SHAPE = 16
 
 
 def scrubbed(stored: Stored, session: DeviceSession, expect: Sequence[Check]) -> Stored | None:
@@ -29,9 +32,30 @@ def scrubbed(stored: Stored, session: DeviceSession, expect: Sequence[Check]) ->
     )
 
 
-def shows_something(reading: TextOf) -> Check:
-    """All that a route may say of an element that shows a secret."""
-    return Comparison(reading, "!=", Template())
+def discreet(check: Check, session: DeviceSession) -> Check | None:
+    """With a secret's shape in place of it, so that an error in the same element does not pass for it."""
+    if not holds_secret(check, session):
+        return check
+    if isinstance(check, AnyOf):
+        rest = _checks(check.checks, session)
+        return AnyOf(rest) if len(rest) > 1 else next(iter(rest), None)
+    match check:
+        case Comparison(TextOf() as reading, "==" | "matches", Template() | Pattern() as text):
+            shaped = Comparison(reading, "matches", _with_shapes(text, session.secrets))
+            return None if holds_secret(shaped, session) else shaped
+    return None
+
+
+def _with_shapes(text: Template | Pattern, secrets: Secrets) -> Pattern:
+    if isinstance(text, Template):
+        text = Pattern(Template.of("^", *(escaped(one) if isinstance(one, str) else one for one in text.parts), "$"))
+    return Pattern(_without(text.source, secrets, _shape))
+
+
+def _shape(secret: str) -> str:
+    """As many words, the first of about its length. It tells nothing of their characters."""
+    first, *rest = secret.split() or [""]
+    return rf"\S{{{min(len(first) // 2, _LONGEST_SHAPE)},}}" + (rf"( \S+){{{len(rest)}}}" if rest else "")
 
 
 def _action(action: RouteAction, session: DeviceSession) -> RouteAction:
@@ -48,18 +72,7 @@ def _action(action: RouteAction, session: DeviceSession) -> RouteAction:
 
 
 def _checks(checks: Iterable[Check], session: DeviceSession) -> tuple[Check, ...]:
-    return tuple(dict.fromkeys(filter(None, (_check(check, session) for check in checks))))
-
-
-def _check(check: Check, session: DeviceSession) -> Check | None:
-    if not holds_secret(check, session):
-        return check
-    if isinstance(check, AnyOf):
-        rest = _checks(check.checks, session)
-        return AnyOf(rest) if len(rest) > 1 else next(iter(rest), None)
-    if isinstance(check, Comparison) and isinstance(check.left, TextOf) and check.operator != "!=":
-        return None if holds_secret(check.left, session) else shows_something(check.left)
-    return None
+    return tuple(dict.fromkeys(filter(None, (discreet(check, session) for check in checks))))
 
 
 def _write(write: Write, secrets: Secrets) -> Write:

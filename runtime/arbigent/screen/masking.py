@@ -89,13 +89,15 @@ class Masking:
             self._find_holders(typing, fields)
         names = self._names_by_content(fields) | self._follow_holders(fields)
         exact = variables.secrets.values.values()
-        variables.hide_fields(
-            {
-                fields[key].bounds: name
-                for key, name in names.items()
-                if not any(value in (fields[key].facts.value or "") for value in exact)
-            }
-        )
+        masked = {
+            fields[key]: name
+            for key, name in names.items()
+            if not any(value in (fields[key].facts.value or "") for value in exact)
+        }
+        variables.hide_fields({field.bounds: name for field, name in masked.items()})
+        for field, name in masked.items():
+            # An editor's content is also text of its own.
+            variables.hide_parts(name, (one.line for one in screen.within(field)))
         self._last = (screen.tree, variables.secrets)
         return variables.secrets
 

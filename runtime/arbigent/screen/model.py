@@ -158,7 +158,8 @@ class Screen:
 
     def show(self, text: str, longest: int = 100) -> str:
         """Text for a person or a model. Secrets go first, as a cut one could no longer be recognised."""
-        return clip(self.secrets.redact(text), longest)
+        name = self.secrets.parts.get(text)
+        return "{{" + name + "}}" if name else clip(self.secrets.redact(text), longest)
 
     def secret_in(self, element: Element) -> str:
         """The name of the secret that a field holds in another shape than it was typed in, if it does."""

@@ -54,6 +54,7 @@ def secret_places(screen: Screen) -> list[Rect]:
         if not element.facts.password
         and (
             screen.secret_in(element)
+            or element.line in secrets.parts
             or secrets.occur_in(f"{element.line}\n{element.facts.value or ''}\n{element.facts.placeholder}")
         )
     ] + [text for text in screen.text_elements if not text.line and secrets.occur_in(text.name)]
