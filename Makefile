@@ -10,7 +10,8 @@ unexport PYTHONDONTWRITEBYTECODE
 
 # The example shop, replayed from its routes: no API key and no Java.
 demo: export SHOP_PASSWORD := demo-password
-demo: browser
+demo: .venv/runnable
+	"$(BIN)/arbigent" install-browser
 	cd examples/shop && "$(BIN)/arbigent" compile && "$(BIN)/arbigent" run --routes frozen --maestro-engine builtin
 	@echo "The reports are in examples/shop/arbigent-result/: open report.html, or hand junit.xml to your CI."
 
@@ -42,8 +43,13 @@ subjects: .venv/installed
 bench: browser maestro subjects
 	@for name in $(BENCHMARKS); do printf '\n## %s\n\n' $$name; "$(BIN)/python" -m benchmarks.$$name || exit; done
 
-.venv/installed: pyproject.toml
+.venv/installed: .venv/runnable
+	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@
+
+# arbigent alone, without the development tools.
+.venv/runnable: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
-	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check --editable .
 	touch $@

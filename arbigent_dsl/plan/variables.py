@@ -105,7 +105,7 @@ def unbound_anywhere(plan: Plan, given: Container[str] = ()) -> set[str]:
 
 def _bound(plan: Plan) -> set[str]:
     web = plan.settings.web
-    return {UNIQUE, *variable_defaults(plan.settings), *([BASE_URL] if web.server and web.server.directory else [])}
+    return {UNIQUE, *variable_defaults(plan.settings), *([BASE_URL] if web.picks_its_port else [])}
 
 
 def reads(plan: Plan, node: Node) -> Iterator[tuple[str, Position]]:

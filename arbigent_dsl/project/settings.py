@@ -42,6 +42,11 @@ class WebSettings:
     server: Server | None = None
     viewport: tuple[int, int] = (1280, 800)
 
+    @property
+    def picks_its_port(self) -> bool:
+        """Whether the app is served on a free port, and so gets its address only then."""
+        return self.server is not None and (self.server.directory is not None or self.base_url is None)
+
 
 @dataclass(frozen=True, slots=True)
 class AndroidSettings:

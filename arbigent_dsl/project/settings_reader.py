@@ -24,6 +24,8 @@ from arbigent_dsl.source.files import Sources
 from arbigent_dsl.source.nodes import quoted
 from arbigent_dsl.source.values import Record
 
+_PORT = re.compile(r"\$\{?PORT\b|%PORT%")
+
 
 @dataclass(frozen=True, slots=True)
 class WrittenSettings:
@@ -111,9 +113,11 @@ def _web_server(web: Record, sources: Sources, problems: Collector) -> Server | 
         return None
     if server.wrote("command") == server.wrote("directory"):
         problems.error(web.key_at("server"), "web", '"server" needs either a "command" or a "directory"')
-    elif server.wrote("command") and not web.wrote("baseUrl"):
+    elif server.wrote("command") and not web.wrote("baseUrl") and not _PORT.search(server.get("command", "")):
         message = 'a server\'s "command" needs "baseUrl", to tell when the server is ready'
-        problems.error(server.key_at("command"), "web", message, 'add it beside "server"')
+        problems.error(
+            server.key_at("command"), "web", message, 'add it beside "server", or have the command listen on $PORT'
+        )
     directory = sources.resolve(server["directory"]) if "directory" in server else None
     return Server(server["command"], directory, server["timeoutMs"], server["reuse"])
 

@@ -71,7 +71,7 @@ def test_it_compiles_and_passes_with_no_key(shop, engine):
     finished = shop.command("run", "--routes", "frozen", "--maestro-engine", engine, *selection, env=env)
     assert f"Maestro engine {engine}" in finished.out
     assert "no model calls" in finished.out
-    assert len(shop.junit.findall(".//testcase")) == (1 if engine == "cli" else 3)
+    assert len(shop.junit.findall(".//testcase")) == (1 if engine == "cli" else 6)
     kept = [file for file in shop.folder.rglob("*") if file.is_file() and file.parts[-2] != "site"]
     assert [file.name for file in kept if PASSWORD.encode() in file.read_bytes()] == ["arbigent.yaml"]
 
@@ -94,6 +94,12 @@ def test_a_wrong_total_fails_and_junit_names_the_step(shop):
     assert 'text(id "total") is "$13.00"' in failure.text
 
 
+def test_an_order_that_the_server_gets_wrong_fails_though_the_page_looks_right(shop):
+    shop.edit("server.py", "= order\n", '= order | {"total": 0}\n')
+    shop.command("run", "--scenario-ids", "order[Plum vase]", "--maestro-engine", "builtin", code=1)
+    assert 'json("$.total") is 0' in shop.junit.findtext(".//failure")
+
+
 def test_a_false_claim_fails(shop):
     shop.hurry()
     finished = shop.buy("--routes", "off", model=ScriptedModel([achieved()]), code=1)
@@ -112,4 +118,4 @@ def test_a_reworded_button_is_healed_reviewed_and_accepted(shop):
 def test_a_missing_browser_is_exit_3_and_says_what_to_do(shop):
     finished = shop.command("run", "--maestro-engine", "builtin", env={"ARBIGENT_BROWSER": "nowhere"}, code=3)
     assert "ARBIGENT_BROWSER" in finished.output
-    assert len(shop.junit.findall(".//error")) == 3
+    assert len(shop.junit.findall(".//error")) == 6

@@ -1,4 +1,4 @@
-// A shop to run tests against. It has no server: everything is kept in the browser.
+// A shop to run tests against. All is kept in the browser, and orders also go to server.py where that serves it.
 
 const ACCOUNT = { username: "alice", password: "demo-password" };
 const PRODUCTS = [
@@ -107,6 +107,13 @@ function placeOrder(details) {
   const number = `KK-${Math.floor(100000 + Math.random() * 900000)}`;
   update({ order: { number, cart: state.cart, ...details }, cart: {} });
   goTo(`#/orders/${number}`);
+  sendOrder(state.order);
+}
+
+function sendOrder(order) {
+  const address = document.body.dataset.orders;
+  const body = JSON.stringify({ ...order, total: totalOf(order.cart) / 100 });
+  if (address) fetch(address, { method: "POST", headers: { "Content-Type": "application/json" }, body });
 }
 
 function receiptView() {

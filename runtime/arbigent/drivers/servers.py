@@ -1,8 +1,9 @@
 """Starts what a project asks for before a run: its app's server, a folder of pages, or WebDriverAgent."""
 
+import os
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote, urljoin, urlsplit
@@ -21,12 +22,14 @@ _NOT_READY = (502, 503, 504)
 
 @contextmanager
 def serving(server: Server | None, url: str, folder: Path, clock: Clock, log: Log) -> Iterator[str]:
-    """Keep the server running, and yield the base URL: `url`, or for a directory its own with the path of `url`."""
+    """Keep the server running, and yield the base URL: `url`, unless the server gets a free port."""
     if server is not None and server.directory is not None:
         with _serving_directory(folder / server.directory) as root:
             yield urljoin(root, urlsplit(url).path)
     elif server is not None and server.command is not None:
-        with _running(server.command, server, url, folder, clock, log):
+        env = {"PORT": str(_free_port())} if not url and "PORT" in server.command else {}
+        url = f"http://127.0.0.1:{env['PORT']}/" if env else url
+        with _running(server.command, server, url, env, folder, clock, log):
             yield url
     else:
         yield url
@@ -48,7 +51,9 @@ def _serving_directory(directory: Path) -> Iterator[str]:
 
 
 @contextmanager
-def _running(command: str, server: Server, url: str, folder: Path, clock: Clock, log: Log) -> Iterator[None]:
+def _running(
+    command: str, server: Server, url: str, env: Mapping[str, str], folder: Path, clock: Clock, log: Log
+) -> Iterator[None]:
     _check_address(url)
     timeout_s = server.timeout_ms / 1000
     if _answers(url):
@@ -61,7 +66,9 @@ def _running(command: str, server: Server, url: str, folder: Path, clock: Clock,
         yield
         return
     log("info", f"starting `{command}`")
-    with ProcessGroup(command, on_line=lambda line: log("debug", f"server: {line}"), folder=folder) as process:
+    with ProcessGroup(
+        command, on_line=lambda line: log("debug", f"server: {line}"), folder=folder, env={**os.environ, **env}
+    ) as process:
         deadline = clock.deadline(timeout_s)
         while not _answers(url):
             # A command that ends well may have left its server in the background.
@@ -77,6 +84,11 @@ def _running(command: str, server: Server, url: str, folder: Path, clock: Clock,
                 )
             clock.sleep(_POLL_S)
         yield
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
 
 
 def _with_output(message: str, process: ProcessGroup) -> str:

@@ -46,9 +46,9 @@ class Preparation:
 
     @property
     def server(self) -> Server | None:
-        """An address given for this run, such as staging's, takes the place of a folder that the project serves."""
+        """An address given for this run, such as staging's, takes the place of a server on a free port."""
         server = self.plan.settings.web.server if self.platform == "web" else None
-        return None if server and server.directory is not None and BASE_URL in self.given else server
+        return None if self.plan.settings.web.picks_its_port and BASE_URL in self.given else server
 
     @cached_property
     def store(self) -> RouteStore:

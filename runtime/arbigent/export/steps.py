@@ -132,6 +132,11 @@ class Steps:
             case nodes.SnapshotNode():
                 self._losses.add("left out", "Maestro needs a picture of its own: use assertScreenshot")
                 return []
+            case nodes.HttpNode() if (
+                node.call.method in ("GET", "HEAD") and node.call.expect and not node.call.captures
+            ):
+                self._losses.add("left out", "Maestro cannot check a request with the browser's cookies")
+                return []
             case nodes.HttpNode() | nodes.RunNode() | nodes.MockNode():
                 raise Inexpressible(f'Maestro has no command like a "{node.kind}" step')
         assert_never(node)

@@ -23,6 +23,12 @@ actions:
 - do: click
   target: button "Place order"
   newContent: true
+  writes:
+  - request: POST "/api/orders"
+    status: 2xx
+    carries:
+    - '{{address}}'
+    - Mastercard
   effects:
   - url matches /\/#\/orders\/[\w-]+/ or visible heading "Order placed" or text(id "cart-count") != "1"
 proof:

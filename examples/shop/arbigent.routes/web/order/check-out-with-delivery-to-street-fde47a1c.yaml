@@ -1,0 +1,30 @@
+goal: Check out, with delivery to {{street}}
+actions:
+- do: click
+  target: link "Cart"
+  newContent: true
+  effects:
+  - url contains "/#/cart" or visible heading "Your cart" or visible "Remove"
+- do: click
+  target: button "Checkout"
+  newContent: true
+  effects:
+  - url contains "/#/checkout" or visible heading "Delivery and payment" or visible "Address"
+- do: input_text
+  target: textbox "Address"
+  text: '{{street}}'
+  effects:
+  - text(textbox "Address") == "{{street}}"
+- do: click
+  target: button "Place order"
+  newContent: true
+  writes:
+  - request: POST "/api/orders"
+    status: 2xx
+    carries:
+    - '{{street}}'
+  effects:
+  - url matches /\/#\/orders\/[\w-]+/ or visible heading "Order placed" or text(id "cart-count") != "1"
+proof:
+- visible "Order placed"
+formatVersion: 2
