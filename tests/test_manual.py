@@ -41,6 +41,7 @@ def files_named_in(text):
     paths = {path.replace("**/", "").replace("*", "one") for path in re.findall(r"[\w.*/-]+/[\w*-]+\.ya?ml", text)}
     included = "scenarios: [{id: included, goal: Look}]"
     files = {path: included if re.search(rf"include:.*{path.split('/')[0]}", text) else FLOW for path in paths}
+    files |= dict.fromkeys(re.findall(r"fixtures/[\w.-]+", text), "")
     tagged = FLOW.replace("---", "tags: [android-only]\n---")
     return files | {".maestro/a.yaml": FLOW, ".maestro/b.yaml": tagged, "e2e/a.yaml": FLOW, "e2e/ios-only/a.yaml": FLOW}
 

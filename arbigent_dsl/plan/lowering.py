@@ -239,6 +239,7 @@ class _ScenarioLowering:
             expect=self._fill(step.expect, scope),
             image_assertions=tuple(self._statement(claim, scope) for claim in step.claims),
             note=step.note,
+            files=step.files,
             **options.fields,
             **common,
         )
@@ -256,7 +257,9 @@ class _ScenarioLowering:
             return None
         flows.check_env(flow, {each.name.name: each.name.position for each in written.env})
         env = {each.name.name: self._fill(each.value, scope) for each in written.env}
-        return MaestroNode(flow=flow.key, label=written.label, env=env, captures=written.captures, **common)
+        return MaestroNode(
+            flow=flow.key, label=written.label, env=env, captures=written.captures, dialogs=written.dialogs, **common
+        )
 
     def _statement(self, claim: model.Claim, scope: Scope) -> Statement:
         numbered, number = self._keys("assert", claim.text, scope)

@@ -103,6 +103,7 @@ class MaestroNode(Step):
     env: Mapping[str, Template] = field(default_factory=dict)
     captures: Mapping[str, str] = field(default_factory=dict)
     """From a variable's name to a path in the flow's output, such as `output.user.name`."""
+    dialogs: Literal["accept", "dismiss"] = "accept"
 
     def describe(self) -> str:
         return f"Run {self.label or self.flow}"
@@ -150,6 +151,8 @@ class GoalNode(Step):
     additional_actions: tuple[str, ...] = ()
     mcp_servers: tuple[str, ...] = ()
     """The names of the servers that are enabled for this goal."""
+    files: tuple[str, ...] = ()
+    """The paths of those that it may upload. No two have the same name."""
     note: str = ""
 
     def describe(self) -> str:

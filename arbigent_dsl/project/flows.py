@@ -52,6 +52,18 @@ class Flows:
             return None
         return self._reader.read_file(self._sources.resolve(path.text, at.file), at)
 
+    def uploads(self, written: Iterable[Scalar]) -> tuple[str, ...]:
+        """The paths of a goal's `files`. They are read only when they are uploaded, so they may be of any size."""
+        by_name: dict[str, str] = {}
+        for one in written:
+            path = self._sources.resolve(one.text, one.position.file)
+            if (kind := self._sources.kind(path)) != "file":
+                problem = "is a folder" if kind else "does not exist"
+                self._problems.error(one.position, "file", f'file "{path}" {problem}', self._sources.similar(path))
+            elif by_name.setdefault(name := path.rpartition("/")[2], path) != path:
+                self._problems.error(one.position, "file", f'two of these files are named "{name}"', "rename one")
+        return tuple(by_name.values())
+
     def adopted(self, path: Scalar, config: Scalar | None = None, exclude: Iterable[Scalar] = ()) -> list[Flow]:
         def resolved(written: Scalar) -> str:
             return self._sources.resolve(written.text, written.position.file)

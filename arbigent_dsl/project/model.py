@@ -58,6 +58,7 @@ class FlowStep:
     label: str = ""
     env: tuple[Binding, ...] = ()
     captures: Mapping[str, str] = field(default_factory=dict)
+    dialogs: Literal["accept", "dismiss"] = "accept"
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +98,7 @@ class GoalStep:
     claims: tuple[Claim, ...] = ()
     execution: bool = False
     note: str = ""
+    files: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -101,6 +101,8 @@ class ScenarioReader:
         self._report_clash(record, [*forms, goal_key] if goal_key else forms)
         if record.get("with") and not record.wrote("uses"):
             self._problems.error(record.key_at("with"), "scenario", '"with" needs "uses" beside it')
+        if record.get("files") and not goal_key:
+            self._problems.error(record.key_at("files"), "scenario", '"files" needs a "goal" beside it')
         steps = [self._steps.step(step, options) for step in record.get("steps", ())]
         if "uses" in record:
             steps.append(self._steps.call(record, Heading(record.key_at("uses"))))

@@ -84,6 +84,7 @@ class StepReader:
             claims=tuple(self._claim(each, "assertionPrompt") for each in record.get("imageAssertions", ())),
             execution=not has_goal or choice(record, "type") == "Execution",
             note=record.get("noteForHumans", ""),
+            files=self._flows.uploads(record.scalars("files")),
         )
 
     def call(self, record: Record, heading: Heading) -> CallStep:
@@ -135,7 +136,9 @@ class StepReader:
                     message = f"a Maestro step captures from the flow's output, not from {quoted(path)}"
                     hint = 'write a path such as output.user.name; to read the screen, use a "capture" step'
                     self._problems.error(captures.at(name), "capture", message, hint)
-        return FlowStep(heading, flow, label, self._phrases.bindings(record["env"]), dict(captures or {}))
+        return FlowStep(
+            heading, flow, label, self._phrases.bindings(record["env"]), dict(captures or {}), record["dialogs"]
+        )
 
     def _claim(self, record: Record, key: str) -> Claim:
         return Claim(self._phrases.sentence(record.scalar(key)), record["requiredFulfillmentPercent"], record.at(key))

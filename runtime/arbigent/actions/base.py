@@ -36,6 +36,8 @@ class Argument:
     required: bool = False
     choices: Sequence[str] = ()
     limits: tuple[int, int] | None = None
+    pattern: str = ""
+    """What a route may hold, where no list of choices says it."""
 
 
 def argument(default: Any, description: str, **more: Any) -> Any:

@@ -50,6 +50,16 @@ class DoubleClick(UserAction):
 
 
 @dataclass(frozen=True, kw_only=True)
+class RightClick(UserAction):
+    name = "right_click"
+    description = "Open an element's context menu."
+    offered_on = frozenset({"web"})
+
+    def device_actions(self, aim: Aim, values: Values) -> Sequence[device.Action]:
+        return [device.RightClick(aim.target(aim.element, self.at))]
+
+
+@dataclass(frozen=True, kw_only=True)
 class LongPress(UserAction):
     name = "long_press"
     description = "Press and hold an element."

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from arbigent.actions.base import Aim, Performed
+from arbigent.actions.browser import as_answer
 from arbigent.actions.navigation import Scroll
 from arbigent.actions.pointer import Click
 from arbigent.agent.solver import Act
@@ -35,6 +36,8 @@ class Actor:
 
     def perform(self, act: Act, seen: Screen) -> list[Performed]:
         """Each time is an action of its own, aimed afresh. It stops early where the target goes or a scroll ends."""
+        action, element = as_answer(act.action, act.element, seen)
+        act = replace(act, action=action, element=element)
         done: list[Performed] = []
         while len(done) < act.count:
             try:

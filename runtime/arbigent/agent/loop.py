@@ -54,6 +54,8 @@ class Agent:
 
         `after_action` waits for what an action caused, and raises where that shows the app to be broken.
         """
+        if browser := self.judge.session.driver.browser():
+            browser.treat_dialogs("show")
         actor = Actor(self.judge.session, tv=node.tv, await_answers=lambda act: after_action(act.action))
         return _Loop(node, self.judge, Claims(node, self.judge, expect, proof), actor, history).run()
 

@@ -57,7 +57,7 @@ class ModelSolver:
 
     def choose(self, situation: Situation) -> Choice:
         node, session = situation.node, self._session
-        tools = tools_for(situation.surface, node.additional_actions)
+        tools = tools_for(situation.surface, node.additional_actions, node.files)
         if self._mcp_tools is None:
             self._mcp_tools = (
                 self._mcp.tools(node.mcp_servers, [tool.name for tool in tools]) if node.mcp_servers else ()

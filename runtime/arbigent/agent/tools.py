@@ -1,10 +1,12 @@
 """The tools that a solver is offered. Those of actions are derived from the actions' classes."""
 
+import posixpath
 from collections.abc import Collection
 from functools import cache
 from typing import Any
 
 from arbigent.actions.base import MOST_REPEATS, Surface, UserAction
+from arbigent.actions.browser import Upload
 from arbigent.actions.catalogue import ACTIONS
 from arbigent.actions.keys import ARROWS
 from arbigent.actions.pointer import Click
@@ -54,10 +56,13 @@ _WITHOUT_ACTING = (
 )
 
 
-def tools_for(surface: Surface, additional: Collection[str] = ()) -> tuple[Tool, ...]:
-    """`additional` are a goal's `additionalActions`."""
+def tools_for(surface: Surface, additional: Collection[str] = (), files: Collection[str] = ()) -> tuple[Tool, ...]:
+    """`additional` are a goal's `additionalActions`, and `files` the paths of its `files`."""
     acting = acting_tools(surface)
     extra = [tool for name, tool in _ADDITIONAL.items() if name in additional and tool not in acting]
+    if files and surface == "web":
+        extra.append(upload := _tool_of(Upload, surface))
+        upload.parameters["properties"]["file"]["enum"] = [posixpath.basename(file) for file in files]
     return (*acting, *extra, *_WITHOUT_ACTING)
 
 

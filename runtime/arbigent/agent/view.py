@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _LONGEST_SIDE = 1280
 _SHORTEST_SIDE = 768
 _MARK = (214, 0, 110)
+_MOST_TABS = 20
 _MOST_HIDDEN = 0.1
 _FORMATS: dict[str | None, tuple[str, dict[str, int]]] = {
     None: ("jpeg", {"quality": 80}),
@@ -58,6 +59,10 @@ class View:
             for key, text in (("url", tree.url), ("title", tree.title))
             if text
         ]
+        about += (
+            f"tab {number}{' (this one)' * (number == tree.tab_in_use)}: {quote(screen.show(title, 60))}"
+            for number, title in enumerate(tree.tabs[:_MOST_TABS], 1)
+        )
         return "\n".join(["<screen>", *(line.replace("</", "<\\/") for line in about), self.listing.text, "</screen>"])
 
     def box(self, element: Element) -> Rect:

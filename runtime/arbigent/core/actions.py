@@ -78,6 +78,32 @@ class Hover:
 
 
 @dataclass(frozen=True, slots=True)
+class RightClick:
+    target: Target
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """Click the target, and answer the file chooser that it opens with the step's file of this name."""
+
+    target: Target
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class SwitchTab:
+    number: int
+    """From 1, among the open tabs in the order in which they were opened."""
+
+
+@dataclass(frozen=True, slots=True)
+class PressChord:
+    """A key of a full keyboard, by its name in a browser, with any modifiers held: `Control+Shift+z`, `F2`."""
+
+    chord: str
+
+
+@dataclass(frozen=True, slots=True)
 class TypeText:
     """Add text at the end of `target`, which gets the focus first; without a target, at the focus."""
 
@@ -214,6 +240,10 @@ class AddMedia:
 Action = (
     Tap
     | Hover
+    | RightClick
+    | Upload
+    | SwitchTab
+    | PressChord
     | TypeText
     | EraseText
     | PressKey

@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from pathlib import Path
+from typing import Literal, Protocol
 
 from arbigent_dsl.language.tree import RequestPattern
+
+DialogPolicy = Literal["accept", "dismiss", "show"]
 
 
 @dataclass(slots=True, eq=False)
@@ -22,6 +25,12 @@ class BrowserContext(Protocol):
     """That of the present attempt. Its calls raise as a driver's do."""
 
     def reload(self) -> None: ...
+
+    def treat_dialogs(self, policy: DialogPolicy, *, also_open_one: bool = False) -> None:
+        """What becomes of a native confirm or prompt from now on. With `show`, it waits on the screen for an answer."""
+
+    def allow_uploads(self, files: Sequence[Path]) -> None:
+        """Those that an `Upload` may name from now on."""
 
     def cookies_for(self, url: str) -> Sequence[tuple[str, str]]:
         """The names and values that the browser would send there."""

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
+LONGEST_DOWNLOAD = 10 * 2**20
+"""This many bytes of a download are read."""
 _READING_METHODS = ("GET", "HEAD", "OPTIONS")
 
 

@@ -57,3 +57,6 @@ class RawTree:
     """The app has put off a part of its answer to the last action."""
     unheard_tap: Literal["", "no handler", "handler came"] = ""
     """No script heard the last tap, as far as the driver can tell, and whether its target has got a handler since."""
+    tabs: tuple[str, ...] = ()
+    """Where a browser has several: the title or address of each, oldest first."""
+    tab_in_use: int = 0

@@ -67,7 +67,7 @@ class Problem:
 @dataclass(frozen=True, slots=True)
 class Attachment:
     """`kind` is one of: screenshot, route-diff, route-proposal, snapshot-expected, snapshot-actual, snapshot-diff,
-    trace, log, device-log, api-call."""
+    trace, download, log, device-log, api-call."""
 
     kind: str = field(metadata=VERBATIM)
     path: str = field(metadata=VERBATIM)

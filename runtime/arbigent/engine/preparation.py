@@ -12,6 +12,7 @@ from arbigent.core.events import Log
 from arbigent.core.variables import Variables, given_values
 from arbigent.drivers.registry import installed_opener
 from arbigent.engine.options import RunOptions
+from arbigent.engine.web_steps import beyond_the_cli
 from arbigent.maestro.contract import FlowRunner
 from arbigent.maestro.reach import reachable_commands
 from arbigent.replay.inventory import Entry, inventory
@@ -185,6 +186,11 @@ class Preparation:
         from arbigent.maestro.engines import choose_runner
 
         engine = self.options.maestro_engine or self.plan.settings.maestro.engine
+        if reason := beyond_the_cli(self.nodes) if self.platform == "web" else "":
+            if engine == "cli":
+                raise UsageError(f"the Maestro CLI {reason}", hint="pass --maestro-engine builtin")
+            log("debug", f"Flows run on the built-in engine, because the Maestro CLI {reason}")
+            engine = "builtin"
         if self.options.update_snapshots and self.flows_with(["assertScreenshot"]):
             runner = self._approving_runner(engine, log)
         else:

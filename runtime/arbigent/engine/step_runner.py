@@ -19,6 +19,7 @@ from arbigent.engine.flow_steps import FlowSteps
 from arbigent.engine.no_device import looks_at_the_app
 from arbigent.engine.outcomes import Trouble, as_trouble, problem_of, status_of
 from arbigent.engine.steps import Skipped, Step, run_step
+from arbigent.engine.web_steps import in_the_browser
 from arbigent.engine.worker import Worker
 from arbigent.replay.decide import decide
 from arbigent.replay.store import ScenarioRoutes
@@ -206,7 +207,10 @@ class StepRunner:
             self._admit(node, step.session, cleanup)
             if node.acts:
                 step.session.waiter.activity.begin_acting_step()
-            with self._worker.clock.limit(seconds, f"the step did not end within {node.timeout_ms} ms"):
+            with (
+                self._worker.clock.limit(seconds, f"the step did not end within {node.timeout_ms} ms"),
+                in_the_browser(node, step.session, step.log, step.config.folder),
+            ):
                 run_step(node, step, lambda flow: self._flows.run(flow, following))
                 evidence.await_answers(node, step.session)
         except Skipped as reason:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from arbigent.actions.base import Spot, UserAction
+from arbigent.actions.browser import AnswerDialog
 from arbigent.actions.keys import KEYS, PressKey
 from arbigent.actions.navigation import Back, Scroll, Swipe, Wait
 from arbigent.actions.pointer import Click, DoubleClick, LongPress
@@ -16,6 +17,7 @@ from arbigent.export.selectors import FIELD_ROLES, Query, Selectors
 from arbigent.export.texts import expression, text
 from arbigent.export.variables import Variables
 from arbigent.replay.route import RouteAction
+from arbigent_dsl.language.templates import Template
 from arbigent_dsl.language.tree import Platform, Selector
 from arbigent_dsl.maestro import catalogue
 
@@ -63,6 +65,12 @@ class Actions:
             return self._scroll(
                 action.do, action.target, next((later for later in following if not later.optional), None)
             )
+        if isinstance(action.do, AnswerDialog):
+            if action.target is None or action.target.text != Template.of("OK"):
+                raise Inexpressible("Maestro accepts every browser dialog")
+            return []
+        if action.do.fills_a_field and following and isinstance(following[0].do, AnswerDialog):
+            raise Inexpressible("Maestro cannot type into a browser's prompt")
         commands = self._move(action.do, action.target) * action.do.times
         if action.optional and action.target:
             return self._checks.when(Seen(self._selectors.locate(action.target, to_act=True).query), commands)
@@ -88,7 +96,7 @@ class Actions:
                 # The options of an open list come last. Before them, the list itself may show that text already.
                 return [*self._tap("tapOn", target, None), {"tapOn": option.having(index=-1)}]
             case PressKey():
-                key = next((one for one in _PRESSABLE[self._platform] if one.lower() == KEYS[move.key]), None)
+                key = next((one for one in _PRESSABLE[self._platform] if one.lower() == KEYS.get(move.key)), None)
                 if key is None:
                     raise Inexpressible(f"Maestro cannot press this key on {self._platform}")
                 return [{"pressKey": key}]

@@ -7,6 +7,7 @@ from typing import Any, assert_never
 
 import yaml
 
+from arbigent.actions.browser import AnswerDialog
 from arbigent.export.actions import Actions, back, pause
 from arbigent.export.checks import Checks
 from arbigent.export.claims import All, Claims, Holds, Seen
@@ -180,6 +181,8 @@ class Steps:
 
     def _flow(self, node: nodes.MaestroNode) -> list[Any]:
         library = self._plan.flows
+        if node.dialogs == "dismiss":
+            raise Inexpressible("Maestro accepts every browser dialog")
         if refused := refusals(library, node.flow, self._platform):
             raise Inexpressible(f"{refused[0].position}: {refused[0].message}")
         flow, reached = library.flows[node.flow], library.reachable(node.flow)
@@ -226,7 +229,9 @@ class Steps:
                 self._losses.add("weaker", "Maestro cannot check that its target moves or changes its look")
             if action.writes:
                 self._losses.add("weaker", "Maestro cannot check the requests that it sends")
-            if not action.optional:
+            if any(isinstance(later.do, AnswerDialog) for later in route.actions[at + 1 : at + 2]):
+                self._losses.add("weaker", "Maestro accepts a browser dialog without seeing it")
+            elif not action.optional:
                 commands += self._checks.effects(action.effects)
         return [*commands, Comment("the proof"), *self._checks.expect(node.expect or route.proof)]
 

@@ -95,6 +95,7 @@ def _action_fields(action: RouteAction) -> dict[str, Any]:
             **{key: own[key] for key in sorted(own, key="times".__eq__)},
             "optional": action.optional,
             "altersTarget": action.alters_target,
+            "acceptsDialogs": action.accepts_dialogs,
             "exactRole": action.exact_role,
             "newContent": action.new_content,
             "addsTwins": action.adds_twins,
@@ -191,6 +192,7 @@ class _Reader:
             optional=record["optional"],
             position=record.position,
             alters_target=record["altersTarget"],
+            accepts_dialogs=record["acceptsDialogs"],
             exact_role=record["exactRole"],
             writes=tuple(filter(None, map(self._write, record["writes"] or ()))),
             messages=tuple(map(self._phrases.template, record.scalars("messages"))),
@@ -200,7 +202,7 @@ class _Reader:
 
     def _argument(self, record: Record, key: str, argument: Argument) -> Any:
         if key not in record:
-            if argument.choices and argument.default not in argument.choices:
+            if argument.required and argument.default == "":
                 self._problems.error(record.position, "route", f'this {record["do"]} needs a "{key}"')
             return argument.default
         if argument.default is None:

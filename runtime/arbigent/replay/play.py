@@ -11,8 +11,9 @@ from arbigent.actions.dpad import DeadEnd
 from arbigent.actions.navigation import Scroll, Wait
 from arbigent.actions.pointer import Click, DoubleClick
 from arbigent.actions.text import SelectOption, SelectText
+from arbigent.core.browser import DialogPolicy
 from arbigent.core.errors import ActionRefused, EnvironmentFault, FatalFault, StepFailure, TargetMoved
-from arbigent.core.evidence import AppEvent, HttpRequest, PageError
+from arbigent.core.evidence import AppEvent, BrowserDialog, HttpRequest, PageError
 from arbigent.core.results import ActionResult, Method, Status
 from arbigent.core.step_log import StepLog
 from arbigent.replay.effects import altered, is_contradicted, occurred, still_to_come
@@ -74,6 +75,7 @@ class Player:
         self._on_alarm = on_alarm
         self._popups = [action for action in route.actions if action.optional]
         self._unreported: ActionResult | None = None
+        self._dialog_policy: DialogPolicy | None = None
         self._is_overdue = False
         """The last action has had its whole timeout already."""
         self.proof_held = all_hold(proof, monitor.start)
@@ -82,6 +84,7 @@ class Player:
     def run(self) -> None:
         """Raises `StaleRoute` where the model may take over. The proof has had its time to hold, and is not judged."""
         actions = self.route.actions
+        self._treat_dialogs(False)
         try:
             for at, action in enumerate(actions):
                 following = next((later for later in actions[at + 1 :] if not later.optional), None)
@@ -118,6 +121,7 @@ class Player:
             effects = self._session.bind(action.effects)
             self._wait_for(lambda screen: not (effects and all_hold(effects, screen)))
         action = self._with_its_target(action)
+        self._treat_dialogs(action.accepts_dialogs)
         aim, mark = self._act(action, number)
         deadline = self._waiter.clock.deadline(self._waiter.timeout)
         if self._came_before_its_handler(action, aim.screen, mark):
@@ -130,7 +134,15 @@ class Player:
         self.monitor.await_answers(action)
         done = self._confirm(action, number, aim.screen)
         events, after = self._waiter.activity.since(mark), self._waiter.settled()
+        if not self.route.has_evidence and any(isinstance(event, BrowserDialog) for event in events):
+            done = replace(done, action=replace(done.action, accepts_dialogs=True))
         return replace(done, performed=Performed(action=action.do, before=aim.screen, after=after, events=events))
+
+    def _treat_dialogs(self, accept: bool) -> None:
+        policy: DialogPolicy = "accept" if accept or not self.route.has_evidence else "show"
+        if policy != self._dialog_policy and (browser := self._session.driver.browser()):
+            browser.treat_dialogs(policy)
+        self._dialog_policy = policy
 
     def _came_before_its_handler(self, action: RouteAction, before: Screen, mark: int) -> bool:
         """Whether a click may be repeated: nothing heard it, nothing came of it, and its target has a handler now."""

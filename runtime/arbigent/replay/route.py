@@ -47,6 +47,8 @@ class RouteAction:
     """It brings up another page, or text that varies, so only an alert counts as a message there."""
     adds_twins: bool = False
     """It rightly adds several rows that are alike."""
+    accepts_dialogs: bool = False
+    """It comes from a route of format 1, which holds no answer to the native dialog that it brings up."""
     spare_targets: tuple[tuple[Selector | None, Selector | None], ...] = field(default=(), compare=False)
     """Other selectors for its target and destination, for the replay that verifies a new route. Never stored."""
 

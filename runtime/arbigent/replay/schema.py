@@ -41,6 +41,7 @@ def route_schema() -> dict[str, Any]:
         **_arguments(),
         "optional": _flag("It gets rid of a pop-up, and is done only if that shows."),
         "altersTarget": _flag("The target must move, for a drag, or change its markup, for a click."),
+        "acceptsDialogs": _flag("A native confirm or prompt that it brings up is accepted, as in format 1."),
         "exactRole": _flag("A link may not stand in for this button, nor a button for this link."),
         "newContent": _flag("It brings up another page, or text that varies. Only an alert counts as a message there."),
         "addsTwins": _flag("It adds several rows that are alike. Otherwise that is taken for doubled data."),
@@ -99,6 +100,8 @@ def _argument(meanings: dict[Argument, list[str]]) -> dict[str, Any]:
         shape = _SPOT
     elif first.choices:
         shape = {"enum": list(first.choices)}
+    elif first.pattern:
+        shape |= {"pattern": first.pattern, "patternErrorMessage": f"is not known. {first.description}"}
     elif first.limits:
         shape |= {"minimum": first.limits[0], "maximum": first.limits[1]}
     return {**shape, "description": " ".join(described)}

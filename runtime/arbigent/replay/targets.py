@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from arbigent.actions.base import Aim
+from arbigent.actions.browser import AnswerDialog
 from arbigent.core.errors import StepFailure
 from arbigent.replay.route import RouteAction
 from arbigent.screen.checks import bind
@@ -32,6 +33,10 @@ def aim_at(action: RouteAction, screen: Screen, values: Mapping[str, str], *, tv
     """Nothing unless each of its selectors has exactly one match, and that one is ready."""
     target, destination = bind((action.target, action.destination), values)
     element, end = (_only(action, selector, screen) if selector else None for selector in (target, destination))
+    if isinstance(action.do, AnswerDialog) and not (
+        element and ":native" in (element.parent or element).node.attributes
+    ):
+        return None
     if (destination and end is None) or (target and (element is None or _hindrance(action, element, screen, tv))):
         return None
     travels = tv and target and action.do.at is None

@@ -1,5 +1,6 @@
 import pytest
 
+from arbigent.actions import keys
 from arbigent.core.actions import AddMedia, EraseText, Key, PressKey, SelectOption, SelectText, Tap, Target, TypeText
 from arbigent.core.errors import ActionRefused
 
@@ -185,3 +186,14 @@ def test_text_that_must_arrive_may_be_reformatted_but_not_dropped(page):
     page.type('id "upper"', "abc 12", must_arrive=True)
     page.type('id "tags"', "red,green,", must_arrive=True)
     page.expect('text(id "upper") == "ABC 12" and title == "redgreen"')
+
+
+@pytest.mark.parametrize(
+    ("spoken", "heard"), [("ctrl + S", "true false s"), ("Control+Shift+z", "true true Z"), ("f2", "false false F2")]
+)
+def test_a_chord_is_pressed_as_a_model_spells_it(page, spoken, heard):
+    page.show("""<script>onkeydown = (e) => {
+        document.title = `${e.ctrlKey} ${e.shiftKey} ${e.key}`; return false }</script>""")
+    (chord,) = keys.PressKey.from_tool({"key": spoken}, 1)[0].device_actions(None, {})
+    page.perform(chord)
+    assert page.title == heard

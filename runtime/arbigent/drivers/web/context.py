@@ -6,13 +6,14 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from http.cookiejar import parse_ns_headers  # type: ignore[attr-defined]
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from urllib.parse import urlsplit
 
 from playwright.async_api import Error, Route, StorageState
 
 from arbigent.core.actions import LaunchApp, OpenLink
-from arbigent.core.browser import MockedAnswer
+from arbigent.core.browser import DialogPolicy, MockedAnswer
 from arbigent.core.evidence import HttpRequest
 from arbigent.drivers.web import graphql
 from arbigent.drivers.web.performing import perform
@@ -54,6 +55,21 @@ class WebContext:
             await perform(session, LaunchApp(url) if "#" in url else OpenLink(url), self._base_url)
 
         self._in_session(load_again)
+
+    def treat_dialogs(self, policy: DialogPolicy, *, also_open_one: bool = False) -> None:
+        async def treat(session: "Session") -> None:
+            session.dialogs.policy = policy
+            if also_open_one and session.dialogs.open:
+                session.stir()
+                await session.dialogs.answer(accept=policy == "accept")
+
+        self._in_session(treat)
+
+    def allow_uploads(self, files: Sequence[Path]) -> None:
+        async def allow(session: "Session") -> None:
+            session.uploads = {file.name: file for file in files}
+
+        self._in_session(allow)
 
     def cookies_for(self, url: str) -> Sequence[tuple[str, str]]:
         cookies = self._in_session(lambda session: session.context.cookies(url))

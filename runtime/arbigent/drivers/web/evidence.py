@@ -14,7 +14,7 @@ from typing import Any, Literal
 from playwright.async_api import BrowserContext, ConsoleMessage, Error, Page, Request, Response, WebError
 from playwright.async_api import Download as BrowserDownload
 
-from arbigent.core.evidence import AppEvent, BrowserDialog, Download, HttpRequest, PageError
+from arbigent.core.evidence import LONGEST_DOWNLOAD, AppEvent, BrowserDialog, Download, HttpRequest, PageError
 from arbigent.drivers.web import answers, graphql
 from arbigent.drivers.web.sites import same_site
 
@@ -26,7 +26,6 @@ _STARTING_S = 0.25
 """An exception this soon after a script has arrived comes from its start."""
 _FRAME = re.compile(r"^\s+at .*?(https?://\S+):\d+:\d+\)?$", re.MULTILINE)
 _LONGEST_BODY = 2**20
-_LONGEST_DOWNLOAD = 10 * 2**20
 _LONGEST_ERROR = 2000
 _BODY_TIMEOUT_S = 10
 _MOST_ERRORS = 2000
@@ -214,7 +213,7 @@ def _body_of(request: Request) -> str | None:
 
 def _start_of(file: Path) -> bytes:
     with file.open("rb") as opened:
-        return opened.read(_LONGEST_DOWNLOAD)
+        return opened.read(LONGEST_DOWNLOAD)
 
 
 def _clipped(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from playwright.async_api import Error
 
-from arbigent.core.actions import Action, Back, EraseText, LaunchApp, OpenLink, Swipe, Tap, TypeText
+from arbigent.core.actions import Action, Back, EraseText, LaunchApp, OpenLink, Swipe, SwitchTab, Tap, TypeText, Upload
 from arbigent.core.driver import Loan
 from arbigent.core.errors import ActionRefused, AppCrashed, ArbigentError, EnvironmentFault, FatalFault
 from arbigent.core.evidence import AppEvent
@@ -52,6 +52,9 @@ class Host:
         if not self._opening.done() or self._opening.exception():
             return []
         session = self._opening.result()
+        if session.dialogs.open:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(session.dialogs.answer(accept=False), _PULSE_TIMEOUT_S)
         if session.tracing:
             session.tracing = False
             try:
@@ -79,20 +82,24 @@ class Host:
             tab = await session.tab()
             # The read that follows finds out what became of a page that does not answer.
             with suppress(DocumentGone, Error, TimeoutError):
-                await asyncio.wait_for(ask(tab.page.main_frame, "nextFrame"), 1)
+                if not session.dialogs.open:
+                    await asyncio.wait_for(ask(tab.page.main_frame, "nextFrame"), 1)
 
     async def screenshot(self, lossless: bool) -> bytes:
         async with self._watched() as session:
-            while True:
+            while not session.dialogs.open:
                 page = (await session.tab()).page
                 try:
-                    return await page.screenshot(
+                    taking = page.screenshot(
                         type="png" if lossless else "jpeg", quality=None if lossless else 80, timeout=0
                     )
+                    if picture := await session.dialogs.unless_one_opens(taking):
+                        return picture
                 except Error as error:
                     if "Unable to capture screenshot" not in error.message:
                         raise
                     await asyncio.sleep(0.05)  # Nothing has been painted since a navigation.
+            return session.dialogs.picture((await session.read()).viewport)
 
     async def perform(self, action: Action, base_url: str) -> None:
         async with self._watched(extra_s=duration_s(action)) as session:
@@ -230,6 +237,8 @@ def duration_s(action: Action) -> float:
     match action:
         case OpenLink() | LaunchApp() | Back():
             return LOAD_TIMEOUT_S + _PULSE_TIMEOUT_S
+        case Upload() | SwitchTab():
+            return _PULSE_TIMEOUT_S
         case Tap():
             return action.count * action.hold_ms / 1000
         case Swipe():

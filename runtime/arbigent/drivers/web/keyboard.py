@@ -47,6 +47,13 @@ async def press(tab: Tab, key: Key) -> None:
     await tab.page.keyboard.press(_KEYS[key])
 
 
+async def press_chord(tab: Tab, chord: str) -> None:
+    with suppress(DocumentGone):
+        await ask(tab.page.main_frame, "nextFrame", fromNow=True)
+    # Only a key that is named by its place gives a capital with Shift.
+    await tab.page.keyboard.press(re.sub(r"(?<=\+)[a-z]$", lambda letter: f"Key{letter[0].upper()}", chord))
+
+
 async def erase(tab: Tab, count: int) -> None:
     for _ in range(count):
         await tab.page.keyboard.press("Backspace")

@@ -1,5 +1,6 @@
 """Hands each action to the module that performs it."""
 
+from functools import partial
 from typing import assert_never
 
 from playwright.async_api import Error
@@ -14,6 +15,8 @@ from arbigent.drivers.web.session import Session, Tab
 _Input = (
     actions.Tap
     | actions.Hover
+    | actions.RightClick
+    | actions.PressChord
     | actions.Drag
     | actions.Swipe
     | actions.Scroll
@@ -26,10 +29,21 @@ _Input = (
 
 
 async def perform(session: Session, action: actions.Action, base_url: str) -> None:
-    tab = await session.tab()
     session.evidence.base_url = base_url
     session.before_action()
+    if not await session.dialogs.take(action):
+        await session.dialogs.unless_one_opens(_perform(session, action, base_url), resume=True)
+    session.worked_unseen = isinstance(action, actions.SwitchTab | actions.PressChord | actions.Upload)
+    session.stir()
+
+
+async def _perform(session: Session, action: actions.Action, base_url: str) -> None:
+    tab = await session.tab()
     match action:
+        case actions.SwitchTab():
+            await session.switch_tab(action.number)
+        case actions.Upload():
+            await session.upload(action.name, partial(_give_input, tab, actions.Tap(action.target)))
         case actions.Back() | actions.PressKey(actions.Key.BACK):
             await navigation.back(session, tab)
         case actions.OpenLink():
@@ -54,7 +68,6 @@ async def perform(session: Session, action: actions.Action, base_url: str) -> No
             pass  # A page has no process, keyboard or keychain of its own. Maestro does nothing either.
         case _:
             await _give_input(tab, action)
-    session.stir()
 
 
 async def _give_input(tab: Tab, action: _Input) -> None:
@@ -73,6 +86,10 @@ async def _dispatch_input(tab: Tab, action: _Input) -> None:
     match action:
         case actions.Tap():
             await pointer.tap(tab, action)
+        case actions.RightClick():
+            await pointer.tap(tab, actions.Tap(action.target), "right")
+        case actions.PressChord():
+            await keyboard.press_chord(tab, action.chord)
         case actions.Hover():
             await pointer.hover(tab, action.target)
         case actions.Drag():

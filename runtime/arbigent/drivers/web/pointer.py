@@ -3,6 +3,7 @@
 import asyncio
 import math
 from contextlib import suppress
+from typing import Literal
 
 from playwright.async_api import Frame
 
@@ -14,6 +15,7 @@ from arbigent.drivers.web.script import Answer, DocumentGone, ask
 from arbigent.drivers.web.session import Tab
 
 Position = tuple[float, float]
+Button = Literal["left", "right"]
 
 _DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 _STROKE_STEPS = 10
@@ -38,17 +40,17 @@ def address(tab: Tab, target: Target | None) -> tuple[Frame, Answer] | None:
     return tab.reader.frame_of(node.handle), described
 
 
-async def tap(tab: Tab, action: Tap) -> None:
+async def tap(tab: Tab, action: Tap, button: Button = "left") -> None:
     addressed = address(tab, action.target)
     if addressed is None:
-        await _press(tab, action.target.point, action)
+        await _press(tab, action.target.point, action, button)
         return
     frame, target = addressed
     answer = await ask(frame, "aim", press=True, **target)
     if answer.get("done"):
         return
     try:
-        await _press(tab, await _in_viewport(tab, frame, answer["point"]), action)
+        await _press(tab, await _in_viewport(tab, frame, answer["point"]), action, button)
     except TargetMoved:
         await ask(frame, "release")
         raise
@@ -125,8 +127,8 @@ async def _turn_wheel(tab: Tab, point: Position, by: Position) -> None:
     await _painted(tab)
 
 
-async def _press(tab: Tab, point: Position, action: Tap) -> None:
-    await tab.page.mouse.click(*point, click_count=action.count, delay=action.hold_ms or None)
+async def _press(tab: Tab, point: Position, action: Tap, button: Button) -> None:
+    await tab.page.mouse.click(*point, button=button, click_count=action.count, delay=action.hold_ms or None)
 
 
 async def _aim(tab: Tab, target: Target, *, test: bool = True, scroll: bool = True) -> Position:

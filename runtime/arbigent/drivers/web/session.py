@@ -9,19 +9,21 @@ from mimetypes import guess_type
 from pathlib import Path
 from typing import Self
 
-from playwright.async_api import Browser, BrowserContext, Dialog, Error, FileChooser, FilePayload, Frame, Page, Request
+from playwright.async_api import Browser, BrowserContext, Error, FileChooser, FilePayload, Frame, Page, Request
 
+from arbigent.core.errors import ActionRefused, RefusedAfterTap
 from arbigent.core.events import Log
 from arbigent.core.geometry import Rect
 from arbigent.core.raw_tree import RawNode, RawTree
 from arbigent.drivers.web import script
+from arbigent.drivers.web.dialogs import Dialogs
 from arbigent.drivers.web.evidence import Evidence
 from arbigent.drivers.web.reading import Reader
 from arbigent.drivers.web.traffic import Traffic
 
 _NAVIGATION_GLANCE_S = 1.0
-_MOST_DIALOGS_SHOWN = 3
-_DIALOG_HEIGHT = 24
+_CHOOSER_TIMEOUT_S = 3
+_NEW_TAB_TIMEOUT_S = 5
 
 
 @dataclass(slots=True, eq=False)
@@ -32,11 +34,12 @@ class Tab:
     """The request for its next document, until that arrives."""
     requests: set[Request] = field(default_factory=set)
     crashed: bool = False
+    last_read: RawTree | None = None
     forget_arguments: Callable[[], Awaitable[None]] | None = None
 
 
 class Session:
-    """The newest tab is the one in use. When it closes, the one before it is."""
+    """The last of `tabs` is in use: the newest, or the one that was switched to. When it closes, the one before is."""
 
     def __init__(self, context: BrowserContext, viewport: tuple[int, int], log: Log) -> None:
         self.context = context
@@ -47,11 +50,15 @@ class Session:
         self.permissions: set[str] = set()
         self.tabs: list[Tab] = []
         self.tracing = False
+        self.dialogs = Dialogs(self.evidence.note_dialog)
+        self.uploads: dict[str, Path] = {}
+        self.worked_unseen = False
+        """The last action may have done what no read shows, so that a route must keep it. One read reports it busy."""
         self._log = log
-        self._dialogs: list[str] = []
+        self._chooser: asyncio.Future[FileChooser] | None = None
         self._files: list[FilePayload] = []
         context.on("page", self._on_page)
-        context.on("dialog", self._on_dialog)
+        context.on("dialog", self.dialogs.on_dialog)
         context.on("request", self._on_request)
         context.on("requestfinished", self._on_request_end)
         context.on("requestfailed", self._on_request_end)
@@ -70,6 +77,54 @@ class Session:
         return self.tabs[-1]
 
     async def read(self) -> RawTree:
+        tree = None if self.dialogs.open else await self.dialogs.unless_one_opens(self._read_page())
+        tab = await self.tab()
+        if tree is None:
+            is_current = tab.last_read is not None and tab.last_read.url == tab.page.url
+            tree = tab.last_read if tab.last_read and is_current else self._between_pages(tab)
+        tab.last_read, busy, self.worked_unseen = tree, tree.busy or self.worked_unseen, False
+        tabs = self._oldest_first() if len(self.tabs) > 1 else []
+        titles = tuple((one.last_read and one.last_read.title) or one.page.url for one in tabs)
+        return self.dialogs.over(
+            replace(tree, busy=busy, tabs=titles, tab_in_use=tabs.index(tab) + 1 if tab in tabs else 0)
+        )
+
+    async def switch_tab(self, number: int) -> None:
+        deadline = time.monotonic() + _NEW_TAB_TIMEOUT_S
+        while number > len(self.tabs) and time.monotonic() < deadline:
+            await asyncio.sleep(0.05)
+        if not 0 < number <= len(self.tabs):
+            raise ActionRefused(f"there is no tab {number}; {len(self.tabs)} are open")
+        tab = self._oldest_first()[number - 1]
+        self.tabs = [*(one for one in self.tabs if one is not tab), tab]
+        await tab.page.bring_to_front()
+
+    async def upload(self, name: str, click: Callable[[], Awaitable[None]]) -> None:
+        file = self.uploads.get(name)
+        if file is None or not file.is_file():
+            known = ", ".join(self.uploads) or "none"
+            raise ActionRefused(
+                f"{file} is not a file" if file else f'"{name}" is not among the goal\'s files: {known}'
+            )
+        page = (await self.tab()).page
+        self._chooser = asyncio.get_running_loop().create_future()
+        if not self._files:
+            page.on("filechooser", self._on_file_chooser)
+        try:
+            await click()
+            chooser = await asyncio.wait_for(self._chooser, _CHOOSER_TIMEOUT_S)
+        except TimeoutError:
+            raise RefusedAfterTap("it opens no file chooser") from None
+        finally:
+            self._chooser = None
+            if not self._files:
+                page.remove_listener("filechooser", self._on_file_chooser)
+        await chooser.set_files(file)
+
+    def _oldest_first(self) -> list[Tab]:
+        return [tab for page in self.context.pages for tab in self.tabs if tab.page == page]
+
+    async def _read_page(self) -> RawTree:
         tab = await self.tab()
         reading = asyncio.create_task(tab.reader.read())
         try:
@@ -79,18 +134,18 @@ class Session:
                     return self._between_pages(tab)
             tree = reading.result()
         except script.DocumentGone:
-            return await self.read()
+            return await self._read_page()
         except Error:
             if tab.page.is_closed() and self.tabs:
-                return await self.read()
+                return await self._read_page()
             raise
         finally:
             reading.cancel()
         busy = tab.navigation is not None or self.traffic.is_busy(page_is_moving=tree.busy)
-        return replace(tree, root=self._with_dialogs(tree), busy=busy or tab not in self.tabs[-1:])
+        return replace(tree, busy=busy or tab not in self.tabs[-1:])
 
     def before_action(self) -> None:
-        self._dialogs.clear()
+        self.dialogs.answered.clear()
         self.stir()
 
     def stir(self) -> None:
@@ -118,25 +173,10 @@ class Session:
         viewport = Rect(0, 0, *self.viewport)
         return RawTree("web", RawNode("body", {}, viewport), viewport, tab.page.url, busy=True)
 
-    def _with_dialogs(self, tree: RawTree) -> RawNode:
-        if not self._dialogs:
-            return tree.root
-        shown = [
-            RawNode("#dialog", {":message": message}, Rect(0, 0, tree.viewport.width, _DIALOG_HEIGHT))
-            for message in self._dialogs
-        ]
-        return replace(tree.root, children=[*tree.root.children, *shown])
-
-    async def _on_dialog(self, dialog: Dialog) -> None:
-        self.evidence.note_dialog(dialog.message)
-        if dialog.message:
-            self._log("debug", f"accepted the page's {dialog.type} dialog: {dialog.message}")
-            self._dialogs = [*self._dialogs, dialog.message][-_MOST_DIALOGS_SHOWN:]
-        # The Maestro CLI may have answered first.
-        with suppress(Error):
-            await dialog.accept(dialog.default_value)
-
     async def _on_file_chooser(self, chooser: FileChooser) -> None:
+        if self._chooser and not self._chooser.done():
+            self._chooser.set_result(chooser)
+            return
         try:
             await chooser.set_files(self._files if chooser.is_multiple() else self._files[-1:])
         except Error as error:

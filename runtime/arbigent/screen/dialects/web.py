@@ -20,10 +20,11 @@ Besides those that `RawNode` names, the page's reader computes these attributes:
     :tone           "red" or "green", where a text or an alert has that colour or background
     :folded         an option of a list that drops down
     :stands-for     on a label drawn in place of a hidden control: that control's type; `:control-id` is its id
+    :native         on a `dialog`: it is the browser's own confirm or prompt, which waits for an answer
     :seal, :origin  for the driver: a digest of its words and its row's; where a frame's content starts
 
 A node tagged `#drawn` holds, as its `:caption`, the words of its parent's `::before` or `::after`.
-A node tagged `#dialog` holds the `:message` of an alert, confirm or prompt that the last action brought up.
+A node tagged `#dialog` holds the `:message` of an alert, confirm or prompt that was answered unasked.
 """
 
 from collections.abc import Mapping
@@ -104,7 +105,7 @@ def describe(node: RawNode, parent: RawNode | None) -> Facts | None:
     if node.tag == "#text":
         return _text(node, parent)
     if node.tag == "#dialog":
-        return Facts(role="alert", text=attributes[":message"], detail="a browser dialog, already accepted")
+        return Facts(role="alert", text=attributes[":message"], detail="a browser dialog, already answered")
     if ":folded" in attributes:
         return None
     get = attributes.get

@@ -45,7 +45,9 @@ class Question:
     @property
     def tools(self) -> Sequence[Tool]:
         situation = self.situation
-        return tools_for(situation.surface, situation.node.additional_actions) if situation else ()
+        return (
+            tools_for(situation.surface, situation.node.additional_actions, situation.node.files) if situation else ()
+        )
 
     def act(self, call: ToolCall, typed_secrets: Sequence[str] = ()) -> None:
         """The call's numbers are those of the view. It may type the goal's secrets, and those named here."""

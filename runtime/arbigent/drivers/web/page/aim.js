@@ -1,6 +1,6 @@
 // Finds the point at which the real mouse reaches a target, and stops a press that would land elsewhere.
 
-const GUARDED_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"];
+const GUARDED_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "contextmenu"];
 const GUARD_MS = 5000;
 
 function sketch(element) {

@@ -1,6 +1,6 @@
 // Which elements a person can operate, including those that only a script makes so.
 
-const PRESS_EVENTS = setOf("click dblclick mousedown mouseup pointerdown pointerup touchstart touchend");
+const PRESS_EVENTS = setOf("click dblclick mousedown mouseup pointerdown pointerup touchstart touchend contextmenu");
 const NATIVE_CONTROLS = setOf("button input select textarea summary option");
 const CONTROL_ROLES = setOf(`button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option
   combobox textbox searchbox slider spinbutton treeitem`);
@@ -23,7 +23,7 @@ EventTarget.prototype.addEventListener = new Proxy(listen, {
 });
 
 const pressListenersOn = (target) =>
-  (listening.get(target) ?? 0) + Boolean(target.onclick || target.onmousedown || target.ondblclick);
+  (listening.get(target) ?? 0) + Boolean(target.onclick || target.onmousedown || target.ondblclick || target.oncontextmenu);
 const hasPressListener = (element) => pressListenersOn(element) > 0;
 
 /** All that an event at this element passes. */
