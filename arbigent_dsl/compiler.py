@@ -32,6 +32,8 @@ class Compilation:
     """The project's folder. Every path in the plan and the diagnostics is relative to it."""
     files: frozenset[str] = frozenset()
     """Those that were read, also where there is no plan."""
+    sketch: Plan | None = None
+    """The plan, or else what could be made of the steps that have no error. Only for an editor to look at."""
 
     @property
     def errors(self) -> tuple[Diagnostic, ...]:
@@ -58,11 +60,12 @@ def compile_project(
     problems = Collector(unknown_keys=Severity.WARNING if allow_unknown_keys else Severity.ERROR)
     sources = Sources(folder, problems, overlay)
     with no_garbage_collection():
-        plan = _compile(name, sources, problems, flows)
+        sketch = _compile(name, sources, problems, flows)
+    plan = None if problems.error_count else sketch
     diagnostics = with_source_lines(problems, sources)
     if plan:
         plan = replace(plan, warnings=diagnostics)
-    return Compilation(plan, diagnostics, folder, frozenset(sources.hashes))
+    return Compilation(plan, diagnostics, folder, frozenset(sources.hashes), plan or sketch)
 
 
 def _compile(name: str, sources: Sources, problems: Collector, flows: FlowChoice | None) -> Plan | None:
@@ -79,6 +82,6 @@ def _compile(name: str, sources: Sources, problems: Collector, flows: FlowChoice
         check_phone_scenarios(plan, problems)
         plan = with_cases(with_shared_sessions(plan, project, problems), project, problems)
     sources.check_names()
-    if plan is None or problems.error_count:
+    if plan is None:
         return None
     return replace(plan, sources=dict(sorted(sources.hashes.items())), listings=dict(sorted(sources.listings.items())))

@@ -76,7 +76,7 @@ def test_a_statement_is_confirmed_by_pointing_at_what_proves_it(launch, app, fol
     assert not holds or replays(studio) == ["replayed", "replayed"]
 
 
-def test_demonstrating_again_replaces_the_route_only_once_it_has_worked(launch, app, folder):
+def test_demonstrating_again_proposes_a_route_only_once_it_has_worked(launch, app, folder):
     studio = launch(TODOS)
     add_milk(studio)
     first = routes_in(folder)
@@ -88,6 +88,10 @@ def test_demonstrating_again_replaces_the_route_only_once_it_has_worked(launch, 
     studio.call("demonstrate", scenario="adds", node="adds#1")
     studio.act("input_text", "textbox New todo", text="Milk", submit=True)
     studio.act("goal_achieved", evidence=[])
+    (repair,) = studio.call("reviews")["heals"]
+    assert routes_in(folder) == first
+    studio.call("accept_routes", places=[repair["place"]])
+    studio.settled()
     (route,) = routes_in(folder).values()
     assert "submit: true" in route and 'button "Add"' not in route
 
@@ -190,9 +194,12 @@ def test_a_password_goes_into_a_route_only_by_choice_or_where_the_goal_spells_it
 
 def test_a_password_becomes_a_secret_of_the_project(signing_in, launch, app, folder):
     signing_in.act("input_text", "textbox PIN", text="tulip", password_as="secret")
-    route = route_after_adding_milk(signing_in, folder)
+    signing_in.act("input_text", "textbox New todo", text="Milk", submit=True)
+    signing_in.act("goal_achieved", evidence=[])
     assert replays(signing_in) == ["replayed"] and app.fields["pin"] == "tulip"
+    assert routes_in(folder) == {}
     signing_in.call("save")
+    (route,) = routes_in(folder).values()
     assert "{{password}}" in route and "secrets:\n    password: APP_PASSWORD" in (folder / "arbigent.yaml").read_text()
     written = [file.read_bytes() for file in folder.rglob("*") if file.is_file()]
     assert b"tulip" not in b"".join([*written, *signing_in.heard])

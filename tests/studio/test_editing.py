@@ -74,7 +74,7 @@ def test_a_scenarios_routes_follow_its_name_through_a_save_and_an_undo(studio, f
         return sorted(file.parent.name for file in routes.glob("*/pay.yaml"))
 
     studio.change("rename", "scenarios", 1, old="pays", new="buys")
-    assert stored() == ["buys", "pays"]
+    assert stored() == ["pays"]
     studio.call("save")
     assert stored() == ["buys"]
     studio.call("undo")

@@ -3,59 +3,15 @@
 import re
 import signal
 
-import pytest
 import yaml
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from arbigent.drivers.web.discovery import chosen_browser, installed_browser
+from tests.studio.pages import TIMEOUT_MS, choose, field, press, saved, shows
 from tests.studio.rig import PASSWORD, TODOS, add_milk
 from tests.support.browser import SHOP, served
 from tests.support.command import arbigent, finish, started
 
-TIMEOUT_MS = 90_000
 MARKUP = '<img src=x onerror="throw 1">'
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chosen_browser() or installed_browser())
-
-
-@pytest.fixture
-def page(chromium):
-    """A script error, or a request to any other address than the studio's, fails the test."""
-    page, faults, asked = chromium.new_page(viewport={"width": 1366, "height": 768}, reduced_motion="reduce"), [], []
-    page.set_default_timeout(TIMEOUT_MS)
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda request: asked.append(request.url))
-    yield page
-    page.context.close()
-    assert faults + [url for url in asked if not url.startswith(asked[0])] == []
-
-
-def press(within, *names):
-    for name in names:
-        within.get_by_role("button", name=name, exact=True).click()
-
-
-def choose(page, within, menu, item):
-    press(within, menu)
-    page.get_by_role("menuitem", name=re.compile(f"^{item}")).click()
-
-
-def field(within, label):
-    return within.get_by_label(label, exact=True)
-
-
-def shows(within, text):
-    expect(within).to_contain_text(text, timeout=TIMEOUT_MS)
-
-
-def saved(page, folder):
-    press(page, "Save")
-    page.get_by_role("button", name="Saved").wait_for()
-    return (folder / "arbigent.yaml").read_text()
 
 
 def test_a_newcomer_makes_a_test_that_replays_without_writing_yaml(page, folder):

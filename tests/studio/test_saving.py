@@ -74,7 +74,7 @@ def test_a_save_that_fails_leaves_the_file_whole_and_the_changes_in_place(launch
     with monkeypatch.context() as patch, pytest.raises(Refused, match="No space left"):
         patch.setattr("pathlib.Path.write_bytes", full_disk)
         studio.call("save")
-    assert {file.name: file.read_text() for file in folder.iterdir()} == {"arbigent.yaml": PROJECT}
+    assert {file.name: file.read_text() for file in folder.iterdir() if file.is_file()} == {"arbigent.yaml": PROJECT}
     studio.call("save")
     assert "'Leave'" in (folder / "arbigent.yaml").read_text()
 

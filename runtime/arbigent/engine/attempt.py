@@ -100,14 +100,14 @@ class Attempt:
 
     def _keep_routes(self, ran: bool, driver: Driver | None) -> None:
         worked = ran and all(isinstance(trouble, AwaitsApproval) for trouble in self.troubles)
-        unsaved = self._routes.unsaved
+        unsaved, keeps = self._routes.unsaved, worked or self._config.extensions.keeps_unfinished_work
         if worked and driver and self._routes.unverified and self._options.verify_routes and self._starts_afresh():
             self._verify_routes(driver)
-        for file in self._routes.end_attempt(passed=worked):
+        for file in self._routes.end_attempt(passed=keeps):
             self._steps.log("info", f"Saved {file}")
         if worked:
             self._worker.sessions |= self._to_share
-        if unsaved and not worked:
+        if unsaved and not keeps:
             self._steps.log("info", "What the model solved is not saved, because the attempt did not pass.")
 
     def _starts_afresh(self) -> bool:

@@ -35,4 +35,6 @@ class Extensions:
     """After each attempt's `finally`, however the attempt went."""
     on_step: Callable[[Node, DeviceSession, StepLog], None] | None = None
     """Called as each step begins, for a front that shows the screen as the step sees it."""
+    keeps_unfinished_work: bool = False
+    """Routes are saved even if their attempt does not pass, for a front that picks among them afterwards."""
     make_clock: Callable[[threading.Event], Clock] = Clock

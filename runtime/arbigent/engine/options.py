@@ -22,6 +22,7 @@ class RunOptions:
     """Put in front of the PATH of MCP servers."""
     routes: RoutesMode | None = None
     routes_dir: Path | None = None
+    snapshots_dir: Path | None = None
     proposals: Path | None = None
     """A folder of proposed routes to try in place of those that they would replace."""
     verify_routes: bool = True

@@ -85,7 +85,7 @@ def run_plan(
         with suppress(Interrupted):
             try:
                 if prepared.runnable and not schedule.fault:
-                    pictures = snapshots_folder(plan, project_folder)
+                    pictures = options.snapshots_dir or snapshots_folder(plan, project_folder)
                     snapshots = Snapshots(pictures, prepared.platform, update=options.update_snapshots)
                     services = RunServices(sink=sink, models=models, flows=flows, snapshots=snapshots)
                     _serve_and_work(prepared, schedule, Clock(cancel), extensions, services, written)

@@ -10,8 +10,6 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import yaml
-
 from arbigent.replay.paths import file_name, place
 from arbigent_dsl.language.printing import write
 from arbigent_dsl.plan.model import Plan
@@ -101,6 +99,8 @@ def _numbered_owners(
 
 
 def _proof(read: Read, name: str) -> tuple[str, ...]:
+    import yaml
+
     # A damaged file is reported when it is loaded.
     with suppress(OSError, yaml.YAMLError, TypeError, KeyError, RecursionError):
         return tuple(map(str, yaml.load(read(name), yaml.BaseLoader)["proof"]))

@@ -8,6 +8,7 @@ import msgspec
 
 from arbigent.core.errors import UsageError
 from arbigent.studio.editing.drafts import Texts
+from arbigent.studio.editing.identities import Identities
 from arbigent.studio.editing.workspace import Workspace
 from arbigent_dsl.project.options import OPTION_KEYS
 from arbigent_dsl.source.editing import EditError, Editor, retyped, snippet
@@ -118,7 +119,28 @@ def apply(workspace: Workspace, changes: Sequence[Change]) -> None:
             edit.make(change)
     except EditError as error:
         raise UsageError(str(error), hint="the file's text can be edited under Library") from error
-    workspace.drafts.change(edit.texts(), typed_in=typed_in)
+    shifted: Identities | None = workspace.ledger.identities
+    for change in changes:
+        shifted = shifted and _shifted(shifted, change)
+    duplicated = [(one.file, *one.path) for one in changes if isinstance(one, Duplicate)]
+    copies = {(*at[:-1], _index(list(at)) + 1): at for at in duplicated}
+    workspace.edit(edit.texts(), typed_in=typed_in, shifted=shifted, copies=copies)
+
+
+def _shifted(identities: Identities, change: Change) -> Identities | None:
+    """None where only the new text can tell what has become of each step."""
+    match change:
+        case Write() | Set(path=[_] | [_, _] | [_, _, "steps" | "finally"]):
+            return None
+        case Remove():
+            return identities.without((change.file, *change.path))
+        case Insert(index=int(index)):
+            return identities.with_gap((change.file, *change.path), index)
+        case Duplicate():
+            return identities.with_gap((change.file, *change.path[:-1]), _index(change.path) + 1)
+        case Move():
+            return identities.moved((change.file, *change.path[:-1]), _index(change.path), change.to)
+    return identities
 
 
 class _Edit:

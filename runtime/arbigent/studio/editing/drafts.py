@@ -1,14 +1,18 @@
-"""A project's files with their unsaved changes, which can be undone."""
+"""A project's sources and recordings with their unsaved changes, which are saved, undone and discarded together."""
 
 import codecs
 import json
 import os
 from collections import deque
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from arbigent.core.errors import UsageError
 from arbigent.core.files import write_atomically
+from arbigent.studio.editing.following import Ledger
+from arbigent.studio.editing.recordings import Changes, Recordings
+from arbigent_dsl.source.paths import relative_path
 
 _SUFFIXES = (".yaml", ".yml", ".xml", ".js")
 _MOST_UNDOS = 200
@@ -23,18 +27,33 @@ class ChangedOnDisk(UsageError):
     """A file is no longer the one that the unsaved changes were made to."""
 
 
-class Drafts:
-    """`revision` grows with every change of a text, whether made here or on disk."""
+@dataclass(slots=True)
+class _Step:
+    """What one undo or redo puts back."""
 
-    def __init__(self, folder: Path, root: str) -> None:
+    texts: Texts
+    recordings: Changes
+    ledger: Ledger
+
+
+class Drafts:
+    """`revision` grows with every change, whether made here or on disk."""
+
+    def __init__(self, folder: Path, root: str, recordings: Recordings) -> None:
         self.folder = folder
+        self.recordings = recordings
+        self.ledger = Ledger()
         self.revision = 0
         self.unsaved: dict[str, str | None] = {}
-        self.undos: deque[Texts] = deque(maxlen=_MOST_UNDOS)
-        self.redos: list[Texts] = []
+        self.undos: deque[_Step] = deque(maxlen=_MOST_UNDOS)
+        self.redos: list[_Step] = []
         self._root = root
-        self._on_disk: dict[str, bytes | None] = {}
+        self.on_disk: dict[str, bytes | None] = {}
         self._last_typed_in: object = None
+
+    @property
+    def has_unsaved(self) -> bool:
+        return bool(self.unsaved or self.recordings.unsaved)
 
     def may_open(self, path: str) -> bool:
         """Only sources within the project. Its .arbigent folder is left out, since settings there may hold a key."""
@@ -57,37 +76,50 @@ class Drafts:
         before = {path: self.text(path) for path in texts}
         if before != texts:
             if typed_in is None or typed_in != self._last_typed_in:
-                self.undos.append(before)
+                self.undos.append(_Step(before, {}, self.ledger))
             self.redos.clear()
             self._put(texts)
             self._last_typed_in = typed_in
 
+    def amend(self, recordings: Changes, *, alone: bool = False) -> None:
+        """They are undone with the latest change, unless they stand `alone`."""
+        if not recordings:
+            return
+        if alone or not self.undos:
+            self.undos.append(_Step({}, {}, self.ledger))
+            self.redos.clear()
+            self.revision += 1
+            self._last_typed_in = None
+        self.undos[-1].recordings = {**self.recordings.put(recordings), **self.undos[-1].recordings}
+
     def before_typing(self, typed_in: object) -> Texts:
         """What the latest changes replaced, if they were typed in this same place."""
-        return self.undos[-1] if typed_in is not None and typed_in == self._last_typed_in else {}
+        return self.undos[-1].texts if typed_in is not None and typed_in == self._last_typed_in else {}
 
     def undo(self) -> None:
         if self.undos:
-            self.redos.append(self._put(self.undos.pop()))
+            self.redos.append(self._go_to(self.undos.pop()))
 
     def redo(self) -> None:
         if self.redos:
-            self.undos.append(self._put(self.redos.pop()))
+            self.undos.append(self._go_to(self.redos.pop()))
 
     def discard(self) -> None:
         """Takes the files as they are on disk. This too can be undone."""
-        mine = dict(self.unsaved)
+        mine = _Step(dict(self.unsaved), dict(self.recordings.unsaved), self.ledger)
         self.unsaved.clear()
+        self.recordings.discard()
         self.refresh()
-        self.undos += [mine] if mine else []
+        self.undos += [mine] if mine.texts or mine.recordings else []
+        self.redos.clear()
         self.revision += 1
         self._last_typed_in = None
 
     def refresh(self) -> None:
         """Follows what has changed on disk, but for files with unsaved changes."""
-        for path in self._on_disk.keys() - self.unsaved.keys():
-            if self._on_disk[path] != (now := self._read(path)):
-                self._on_disk[path] = now
+        for path in self.on_disk.keys() - self.unsaved.keys():
+            if self.on_disk[path] != (now := self._read(path)):
+                self.on_disk[path] = now
                 self.revision += 1
                 # Undoing would write an old text over the other program's change.
                 self.undos.clear()
@@ -95,7 +127,8 @@ class Drafts:
                 self._last_typed_in = None
 
     def conflicts(self) -> list[str]:
-        return [path for path in self.unsaved if self._read(path) != self._on_disk[path]]
+        sources = [path for path in self.unsaved if self._read(path) != self.on_disk[path]]
+        return sources + [relative_path(file, self.folder) for file in self.recordings.conflicts()]
 
     def save(self) -> None:
         """Nothing is written unless every file is as it was when it was read."""
@@ -103,16 +136,23 @@ class Drafts:
             hint = "copy what you need from its text here, then discard your changes"
             raise ChangedOnDisk(f"{conflicts[0]} has changed on disk, so nothing was saved", hint=hint)
         for path in self.unsaved:
-            if self._on_disk[path] is not None and not os.access(self.folder / path, os.W_OK):
+            if self.on_disk[path] is not None and not os.access(self.folder / path, os.W_OK):
                 raise UsageError(f"{path} is read-only, so nothing was saved")
         for path, text in list(self.unsaved.items()):
             self._write(path, text)
             del self.unsaved[path]
             self.revision += 1
+        self.revision += bool(self.recordings.unsaved)
+        self.recordings.save()
         self._last_typed_in = None
 
+    def _go_to(self, step: _Step) -> _Step:
+        back = _Step(self._put(step.texts), self.recordings.put(step.recordings), self.ledger)
+        self.ledger = step.ledger
+        return back
+
     def _write(self, path: str, text: str | None) -> None:
-        before, content = self._on_disk[path], None
+        before, content = self.on_disk[path], None
         try:
             if text is None:
                 (self.folder / path).unlink(missing_ok=True)
@@ -125,7 +165,7 @@ class Drafts:
                     target.chmod(mode)
         except OSError as error:
             raise UsageError(f"cannot write {path}: {error.strerror}", hint="your changes are still here") from error
-        self._on_disk[path] = content
+        self.on_disk[path] = content
 
     def _put(self, texts: Texts) -> Texts:
         before = {path: self.text(path) for path in texts}
@@ -140,9 +180,9 @@ class Drafts:
     def _saved_text(self, path: str) -> str | None:
         if not self.may_open(path):
             raise UsageError(f"{path} is not a source file within the project's folder")
-        if path not in self._on_disk:
-            self._on_disk[path] = self._read(path)
-        if (content := self._on_disk[path]) is None:
+        if path not in self.on_disk:
+            self.on_disk[path] = self._read(path)
+        if (content := self.on_disk[path]) is None:
             return None
         mark, encoding = _encoding(content)
         try:

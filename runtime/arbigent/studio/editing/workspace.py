@@ -8,7 +8,10 @@ from pathlib import Path
 from arbigent.core.errors import UsageError
 from arbigent.engine.loading import Project
 from arbigent.studio.editing.documents import LISTS, Document
-from arbigent.studio.editing.drafts import Drafts
+from arbigent.studio.editing.drafts import Drafts, Texts
+from arbigent.studio.editing.following import Ledger, follow
+from arbigent.studio.editing.identities import Address, Identities
+from arbigent.studio.editing.recordings import Changes, Folders, Recordings
 from arbigent_dsl.compiler import compile_project
 from arbigent_dsl.maestro.reader import FlowReader
 from arbigent_dsl.plan.model import Plan
@@ -30,13 +33,15 @@ class Standing:
     """Empty until there is a project file."""
     used: frozenset[str]
     """The files that the compiler read."""
+    sketch: Plan | None = None
 
 
 class Workspace:
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, routes_dir: Path | None = None) -> None:
         self.file = file
         self.folder, self.name = locate(file)
-        self.drafts = Drafts(self.folder, self.name)
+        routes, snapshots = (self.folder / f"{Path(self.name).stem}.{kind}" for kind in ("routes", "snapshots"))
+        self.drafts = Drafts(self.folder, self.name, Recordings(Folders(routes_dir or routes, snapshots)))
         self.last_plan: Plan | None = None
         """Of the latest text that compiled."""
         self._standing: Standing | None = None
@@ -48,6 +53,42 @@ class Workspace:
         if self._standing is None or self._standing.revision != self.drafts.revision:
             self._standing = self._compile()
         return self._standing
+
+    @property
+    def ledger(self) -> Ledger:
+        """Nothing follows a change that was made elsewhere: its recordings are as that left them."""
+        standing, known = self.standing, self.drafts.ledger
+        if known.texts != (texts := _texts(standing)):
+            self.drafts.ledger = known.updated(texts, known.identities.by_content(standing.documents), standing.sketch)
+        return self.drafts.ledger
+
+    def edit(
+        self, texts: Texts, *, typed_in: object, shifted: Identities | None, copies: Mapping[Address, Address]
+    ) -> None:
+        """`shifted` has the new places, where the edit knows them. `copies` leads from a duplicate to its original."""
+        old, revision = self.ledger, self.drafts.revision
+        self.drafts.change(texts, typed_in=typed_in)
+        documents = self.standing.documents
+        identities = shifted.by_place(documents) if shifted else old.identities.by_content(documents)
+        new = self.drafts.ledger = old.updated(_texts(self.standing), identities, self.standing.sketch)
+        items = identities.items
+        copied = {items[copy].number: items[one].number for copy, one in copies.items() if {copy, one} <= items.keys()}
+        # Two steps that read alike can change places and leave the text as it was.
+        is_alone = revision == self.drafts.revision
+        self.drafts.ledger = old if is_alone else new
+        self.drafts.amend(follow(old, new, self.drafts.recordings.files, copied), alone=is_alone)
+        self.drafts.ledger = new
+
+    def record(self, changes: Changes, *, written_over: Changes | None = None) -> None:
+        """One step for undo, which is saved at once unless it rests on other unsaved changes.
+
+        `written_over` is what the disk had before a run wrote to it.
+        """
+        recordings, is_saved = self.drafts.recordings, not self.drafts.has_unsaved
+        recordings.put({key: one for key, one in (written_over or {}).items() if key not in recordings.unsaved})
+        self.drafts.amend(changes, alone=True)
+        if is_saved:
+            recordings.save()
 
     def refresh(self, *, thoroughly: bool = False) -> None:
         """`thoroughly` also looks for new files, and for the fixing of an error in a file that is not followed."""
@@ -89,7 +130,9 @@ class Workspace:
             (path, documents[path].text): self._problems_of_flow(path, documents[path].text, overlay) for path in spare
         }
         diagnostics = (*compiled.diagnostics, *(each for found in self._spare_flows.values() for each in found))
-        return Standing(revision, compiled.plan, tuple(dict.fromkeys(diagnostics)), documents, compiled.files)
+        return Standing(
+            revision, compiled.plan, tuple(dict.fromkeys(diagnostics)), documents, compiled.files, compiled.sketch
+        )
 
     def _documents(self, paths: Iterable[str]) -> dict[str, Document]:
         known, documents = self._standing.documents if self._standing else {}, {}
@@ -117,3 +160,7 @@ class Workspace:
         extra = self.last_plan.settings.maestro.extra_commands if self.last_plan else ()
         FlowReader(Sources(self.folder, problems, overlay), problems, extra).read_file(path)
         return tuple(problems)
+
+
+def _texts(standing: Standing) -> dict[str, str]:
+    return {path: document.text for path, document in standing.documents.items()}

@@ -17,7 +17,7 @@ from arbigent.replay.modes import RoutesMode
 from arbigent.studio.mcp import telling
 from arbigent.studio.mcp.telling import Parts
 from arbigent.studio.running import manual_input
-from arbigent.studio.running.bench import Bench, require_scenarios
+from arbigent.studio.running.bench import Bench, Terms, require_scenarios
 from arbigent.studio.running.manual_solver import Question
 from arbigent_dsl.compiler import compile_project
 from arbigent_dsl.project.settings import AiOptions
@@ -74,7 +74,9 @@ class Tools:
         """
         project = self._project()
         selected = select_scenarios(project.plan, scenarios, tags)
-        self.bench.run(project, selected, replace(self.bench.options, routes=routes or self.bench.options.routes))
+        self.bench.run(
+            project, selected, Terms(replace(self.bench.options, routes=routes or self.bench.options.routes))
+        )
         return self.wait()
 
     def read_failure(self, scenario: str) -> Parts:

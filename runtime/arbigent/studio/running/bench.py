@@ -2,14 +2,16 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from arbigent.core.errors import AppCrashed, ArbigentError, EnvironmentFault, Interrupted, UsageError
 from arbigent.core.events import Event, Level, Listener, Logged, ScenarioFinished
-from arbigent.core.results import Problem
+from arbigent.core.results import Problem, Status
 from arbigent.engine import proposals
 from arbigent.engine.loading import Project
 from arbigent.engine.options import RunOptions
@@ -18,6 +20,8 @@ from arbigent.engine.preparation import Preparation
 from arbigent.engine.run import run_plan
 from arbigent.engine.selection import select_scenarios
 from arbigent.replay.inventory import keys_of
+from arbigent.replay.paths import routes_folder
+from arbigent.replay.store import read_files, write_files
 from arbigent.reports.standard import ReportOptions, standard_listeners
 from arbigent.reports.wording import counted
 from arbigent.studio.pulse import Pulse
@@ -25,6 +29,7 @@ from arbigent.studio.running import partial_plans
 from arbigent.studio.running.device import Device
 from arbigent.studio.running.frames import Frames
 from arbigent.studio.running.history import History, signatures
+from arbigent.studio.running.inbox import Waiting
 from arbigent.studio.running.jobs import Job, Kind
 from arbigent.studio.running.manual_solver import ManualSolver, Question
 from arbigent.studio.running.scratch_routes import ScratchRoutes, scratch_routes
@@ -32,6 +37,17 @@ from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.plan.nodes import AssertNode, GoalNode
 
 _LONGEST_LOOK_S = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """How a front that holds recordings of its own has a job run."""
+
+    options: RunOptions
+    ended: Callable[[Job], None] | None = None
+    """With this, a route that is demonstrated anew replaces nothing, and is left in the job's `repairs`."""
+    repairs: Mapping[str, dict[str, bytes]] = field(default_factory=dict)
+    """By place: routes that a demonstration replays on its way, in place of those that they would replace."""
 
 
 class Bench:
@@ -60,8 +76,9 @@ class Bench:
         """Until the job has ended or has a question."""
         return self.pulse.wait_for(lambda: not self.is_working, seconds)
 
-    def run(self, project: Project, selected: Sequence[str], options: RunOptions | None = None) -> Job:
-        options, started = options or self.options, time.time()
+    def run(self, project: Project, selected: Sequence[str], terms: Terms | None = None) -> Job:
+        terms, started = terms or Terms(self.options), time.time()
+        options = terms.options
         _prepared(project, selected, options)
 
         def work(job: Job) -> None:
@@ -76,22 +93,22 @@ class Bench:
 
             self._run(job, project, options, [record, *standard_listeners(ReportOptions(console=False))])
 
-        return self.start(Job("run", tuple(selected)), work)
+        return self.start(Job("run", tuple(selected), ended=terms.ended), work)
 
     def open(self, project: Project) -> Job:
         return self._try("open", project, partial_plans.opening(project.plan), partial_plans.START)
 
-    def run_up_to(self, project: Project, scenario: str, node: str | None) -> Job:
+    def run_up_to(self, project: Project, scenario: str, node: str | None, terms: Terms | None = None) -> Job:
         require_scenarios(project.plan, [scenario])
-        return self._try("up to", project, partial_plans.up_to(project.plan, scenario, node), scenario)
+        return self._try("up to", project, partial_plans.up_to(project.plan, scenario, node), scenario, terms)
 
-    def run_alone(self, project: Project, scenario: str, node: str) -> Job:
+    def run_alone(self, project: Project, scenario: str, node: str, terms: Terms | None = None) -> Job:
         require_scenarios(project.plan, [scenario])
         if self.device.driver is None:
             raise UsageError("a step runs alone on the screen as it is, and no app is open", hint="run up to it first")
-        return self._try("alone", project, partial_plans.alone(project.plan, scenario, node), scenario)
+        return self._try("alone", project, partial_plans.alone(project.plan, scenario, node), scenario, terms)
 
-    def teach(self, project: Project, scenario: str, node: str | None) -> Job:
+    def teach(self, project: Project, scenario: str, node: str | None, terms: Terms | None = None) -> Job:
         """The solver is asked for `node`, even if it has a route, and for whatever has none on the way to it."""
         require_scenarios(project.plan, [scenario])
         step = partial_plans.step_of(project.plan, scenario, node) if node else None
@@ -100,18 +117,21 @@ class Bench:
         if isinstance(step, GoalNode | AssertNode) and not step.replay:
             raise UsageError("this goal always goes to the model, so it has no route", hint='remove "replay: false"')
         plan = partial_plans.unhurried(partial_plans.up_to(project.plan, scenario, node))
-        return self._try("teach", project, plan, scenario, anew=node)
+        return self._try("teach", project, plan, scenario, terms, anew=node)
 
-    def accept(self, project: Project, chosen: Sequence[proposals.Proposal]) -> Job:
-        """Of those for several platforms it takes the first one's, as there is one device."""
-        options = replace(self.options, platform=chosen[0].platform)
-        chosen = [one for one in chosen if one.platform == options.platform]
+    def accept(self, project: Project, chosen: Sequence[Waiting], alongside: Sequence[Waiting], terms: Terms) -> Job:
+        """Those `alongside` are replayed too, as the scenario may not pass without them, and go on waiting."""
+        options = replace(terms.options, platform=chosen[0].route.platform)
+        routes = routes_folder(project.plan, project.folder, options.routes_dir)
 
         def work(job: Job) -> None:
             lent, lent_options, extensions = self.device.lend_to(project, options)
-            trials = proposals.accept(
-                lent, chosen, lent_options, listeners=[self._hear], cancel=job.cancel, extensions=extensions
-            )
+            with TemporaryDirectory(prefix="arbigent-") as scratch:
+                tried = [one.on_disk(Path(scratch, "proposed"), routes) for one in chosen]
+                tried += [one.on_disk(Path(scratch, "proposed"), Path(scratch, "unwanted")) for one in alongside]
+                trials = proposals.accept(
+                    lent, tried, lent_options, listeners=[self._hear], cancel=job.cancel, extensions=extensions
+                )[: len(chosen)]
             refused = [f"{one.proposal.text}: {one.objection}" for one in trials if one.objection]
             if accepted := len(trials) - len(refused):
                 job.notes.append(f"Replayed with no model, and accepted: {counted(accepted, 'route')}.")
@@ -119,12 +139,17 @@ class Bench:
                 message = f"{counted(len(refused), 'proposal')} did not replay, and replaced nothing"
                 job.problem = Problem(message, found="\n".join(refused))
 
-        return self.start(Job("accept", tuple({one.node.scenario: None for one in chosen})), work)
+        return self.start(
+            Job("accept", tuple({one.route.node.scenario: None for one in chosen}), ended=terms.ended), work
+        )
+
+    def require_idle(self) -> None:
+        if self.job and not self.job.finished:
+            raise UsageError("something is still running", hint="wait for it, or stop it")
 
     def start(self, job: Job, work: Callable[[Job], None]) -> Job:
         with self._device_lock:
-            if self.job and not self.job.finished:
-                raise UsageError("something is still running", hint="wait for it, or stop it")
+            self.require_idle()
             self.job = job
             self.device.clock.renew(job.cancel)
             self._worker.submit(self._work, job, work)
@@ -176,33 +201,54 @@ class Bench:
                 if self.question is not question:
                     self.pulse.beat()
 
-    def _try(self, kind: Kind, project: Project, plan: Plan, scenario: str, anew: str | None = None) -> Job:
+    def _try(
+        self,
+        kind: Kind,
+        project: Project,
+        plan: Plan,
+        scenario: str,
+        terms: Terms | None = None,
+        anew: str | None = None,
+    ) -> Job:
         """A part of a scenario. It is no result of the scenario, and only a demonstration keeps routes."""
-        plan = partial_plans.with_route_names(plan, Preparation(project.plan, project.folder, (), self.options).store)
-        project, options = (
-            replace(project, plan=plan),
-            replace(self.options, scenario_timeout_s=None, retries=None, verify_routes=False),
-        )
-        job = Job(kind, (scenario,))
+        terms = terms or Terms(self.options)
+        plan = partial_plans.with_route_names(plan, Preparation(project.plan, project.folder, (), terms.options).store)
+        project = replace(project, plan=plan)
+        options = replace(terms.options, scenario_timeout_s=None, retries=None, verify_routes=False)
+        job = Job(kind, (scenario,), ended=terms.ended)
         if kind == "alone":
             options = replace(options, variables={**options.variables, **self.device.captured})
         if kind == "teach":
             options = replace(options, routes="auto", fail_on_heal=False, verify_routes=self.options.verify_routes)
             job.solver = ManualSolver(self.device, job.cancel, self.pulse, is_person=self._for_a_person)
-        prepared = _prepared(project, [scenario], options)
+        prepared, repairs = _prepared(project, [scenario], options), terms.repairs
 
         def work(job: Job) -> None:
-            with scratch_routes(prepared, without=anew) as scratch:
+            with scratch_routes(prepared, without=anew, repairs=repairs) as scratch:
                 self._run(job, project, replace(options, routes_dir=scratch.folder))
-                if kind == "teach" and job.result and job.result.passed:
-                    job.notes += _keep(scratch, prepared)
+                if kind == "teach":
+                    self._keep(job, scratch, project)
 
         return self.start(job, work)
+
+    def _keep(self, job: Job, scratch: ScratchRoutes, project: Project) -> None:
+        """The goals that were finished, also where a later one was given up."""
+        steps = [step for outcome in job.outcomes.values() for one in outcome.attempts[-1:] for step in one.steps]
+        recorded = scratch.recorded({step.node for step in steps if step.status is Status.PASSED})
+        store = Preparation(project.plan, project.folder, (), self.options).store
+        for place, files in recorded.items():
+            if job.ended and read_files(scratch.real / place):
+                job.repairs[place] = files
+            else:
+                write_files(scratch.real / place, files)
+                job.notes.append(f"Saved {store.shown(place)}")
+        if job.result and job.result.passed and not recorded and not any(one.healed for one in job.result.scenarios):
+            job.notes.append("No route was saved." if scratch.lacking else "Every goal had a route already.")
 
     def _run(self, job: Job, project: Project, options: RunOptions, listeners: Sequence[Listener] = ()) -> None:
         job.folder = self.history.new_folder()
         project, options, extensions = self.device.lend_to(project, options, staying=job.kind == "alone")
-        extensions = replace(extensions, solver=job.solver)
+        extensions = replace(extensions, solver=job.solver, keeps_unfinished_work=job.kind == "teach")
         options = replace(options, results_folder=job.folder, model=replace(options.model, api_logging=True))
         run_plan(
             project.plan,
@@ -228,10 +274,18 @@ class Bench:
             job.problem = self.device.variables.secrets.redact_all(problem_of(as_trouble(error)))
         finally:
             self.device.clock.renew()
+            self._end(job)
             self._take_last_frame()
             self.history.prune(sparing=job.folder)
             job.finished = True
             self.pulse.beat()
+
+    def _end(self, job: Job) -> None:
+        try:
+            if job.ended:
+                job.ended(job)
+        except Exception as error:
+            job.problem = job.problem or problem_of(as_trouble(error))
 
     def _take_last_frame(self) -> None:
         """A device that no longer answers is let go, so that the next job opens it anew."""
@@ -258,8 +312,3 @@ def require_scenarios(plan: Plan, selected: Sequence[str]) -> None:
     if not selected:
         raise UsageError("there is no scenario to run")
     select_scenarios(plan, selected)
-
-
-def _keep(scratch: ScratchRoutes, prepared: Preparation) -> list[str]:
-    told = [f"Saved {prepared.store.shown(place)}" for place in scratch.keep_new()]
-    return told or ["No route was saved." if scratch.lacking else "Every goal had a route already."]

@@ -39,6 +39,14 @@ class History:
         """A scenario that never started says nothing new."""
         if outcome.result and not wording.never_started(outcome.result) and started >= self._times.get(scenario, 0):
             self.latest[scenario], self._times[scenario] = outcome, started
+            self._outdate_ancestors(scenario, outcome, started)
+
+    def _outdate_ancestors(self, scenario: str, outcome: Outcome, started: float) -> None:
+        """They ran on the way to it, which says more of them than a result of their own from before."""
+        link = outcome.outline.get(scenario)
+        while link and (ancestor := link.dependency) and self._times.get(ancestor, 0) < started:
+            self.latest.pop(ancestor, None)
+            self._times[ancestor], link = started, outcome.outline.get(ancestor)
 
     def catch_up(self, plan: Plan) -> bool:
         """Reads what `arbigent run`, or an earlier launch, has left. Returns whether there was anything new."""

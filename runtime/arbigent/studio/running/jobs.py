@@ -2,6 +2,7 @@
 
 import threading
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -49,6 +50,10 @@ class Job:
     """What kept it from starting, or ended it early."""
     notes: list[str] = field(default_factory=list)
     log: deque[str] = field(default_factory=lambda: deque(maxlen=_LOG_LINES_KEPT))
+    repairs: dict[str, dict[str, bytes]] = field(default_factory=dict)
+    """By place: the files of routes that were demonstrated anew."""
+    ended: Callable[["Job"], None] | None = None
+    """Called before it counts as finished."""
     finished: bool = False
 
     def hear(self, event: events.Event) -> None:

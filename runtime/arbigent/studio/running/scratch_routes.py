@@ -1,6 +1,6 @@
 """A copy of the routes for a run of a part of a scenario, so that only what is meant to be kept is."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,27 +17,27 @@ class ScratchRoutes:
     folder: Path
     real: Path
     lacking: dict[str, str]
-    """From the place of each route that the copy began without, to its goal or statement."""
+    """From the place of each route that the copy began without, to the id of its node."""
 
-    def keep_new(self) -> list[str]:
-        """Returns the places that were written."""
-        recorded = {place: files for place in self.lacking if (files := read_files(self.folder / place))}
-        for place, files in recorded.items():
-            write_files(self.real / place, files)
-        return list(recorded)
+    def recorded(self, nodes: Container[str]) -> dict[str, dict[str, bytes]]:
+        """The files of these nodes' new routes, by place."""
+        places = (place for place, node in self.lacking.items() if node in nodes)
+        return {place: files for place in places if (files := read_files(self.folder / place))}
 
 
 @contextmanager
-def scratch_routes(prepared: Preparation, *, without: str | None = None) -> Iterator[ScratchRoutes]:
+def scratch_routes(
+    prepared: Preparation, *, without: str | None, repairs: Mapping[str, dict[str, bytes]]
+) -> Iterator[ScratchRoutes]:
     """`without` is the id of a node whose routes are to be recorded anew."""
     real = routes_folder(prepared.plan, prepared.folder, prepared.options.routes_dir)
     with TemporaryDirectory(prefix="arbigent-") as folder:
         scratch = ScratchRoutes(Path(folder), real, {})
         for node in prepared.nodes:
-            for key, text in keys_of(node):
+            for key, _ in keys_of(node):
                 place = prepared.store.place(node.scenario, key)
-                if node.id != without and (files := read_files(real / place)):
+                if node.id != without and (files := repairs.get(place) or read_files(real / place)):
                     write_files(scratch.folder / place, files)
                 else:
-                    scratch.lacking[place] = text
+                    scratch.lacking[place] = node.id
         yield scratch

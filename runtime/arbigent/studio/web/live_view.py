@@ -1,5 +1,6 @@
 """What is going on, as the page gets it: the job, the screen, the question and the results."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,10 @@ from arbigent.screen.checks import bind
 from arbigent.studio.running import manual_input
 from arbigent.studio.running.bench import Bench
 from arbigent.studio.running.frames import Frame
+from arbigent.studio.running.inbox import Waiting
 from arbigent.studio.running.jobs import Job, Outcome
 from arbigent.studio.running.manual_solver import Question
+from arbigent.studio.running.review import Snapshot
 from arbigent.studio.web.choices import next_password
 from arbigent_dsl.language.printing import write
 from arbigent_dsl.plan.nodes import GoalNode
@@ -33,6 +36,32 @@ def live_view(bench: Bench, scenario: str, edited: set[str]) -> dict[str, Any]:
         "question": question and _question(question),
         "frame": frame and _frame(frame, bench),
         "run": _shown_run(bench, scenario),
+    }
+
+
+def review_view(bench: Bench, routes: Sequence[Waiting], snapshots: Sequence[Snapshot]) -> dict[str, Any]:
+    return {
+        "heals": [
+            {
+                "place": one.route.place,
+                "scenario": one.route.node.scenario,
+                "text": one.route.text,
+                "diff": one.diff,
+                "why": one.proposed.why,
+                "demonstrated": one.proposed.demonstrated,
+            }
+            for one in routes
+        ],
+        "snapshots": [
+            {
+                "place": one.place,
+                "scenario": one.step.scenario,
+                "text": one.step.title,
+                "found": one.step.problem and one.step.problem.found,
+                "pictures": {kind: address(bench, file) for kind, file in one.pictures.items()},
+            }
+            for one in snapshots
+        ],
     }
 
 

@@ -1,13 +1,17 @@
 """The project as the page gets it."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from arbigent.engine.options import RunOptions
 from arbigent.engine.preparation import Preparation
 from arbigent.replay.inventory import keys_of
-from arbigent.replay.paths import routes_folder
+from arbigent.replay.names import names_for, nodes_of
+from arbigent.replay.paths import file_name
 from arbigent.studio.editing.documents import Document
+from arbigent.studio.editing.offers import Offer, offers
+from arbigent.studio.editing.recordings import ROUTES, Key, Recordings
 from arbigent.studio.editing.workspace import Workspace
 from arbigent.studio.web.choices import choices_view
 from arbigent_dsl.plan.nodes import GoalNode, Node
@@ -25,7 +29,11 @@ def project_view(workspace: Workspace, options: RunOptions) -> dict[str, Any]:
         "folder": workspace.folder.name,
         "exists": bool(standing.documents or standing.diagnostics or standing.plan),
         "compiles": standing.plan is not None,
-        "unsaved": sorted(drafts.unsaved),
+        "unsaved": [
+            *sorted(drafts.unsaved),
+            *sorted({f"{key.root} of {key.folder}" for key in drafts.recordings.unsaved}),
+        ],
+        "is_new": drafts.on_disk.get(workspace.name) is None,
         "can_undo": bool(drafts.undos),
         "can_redo": bool(drafts.redos),
         "files": [_file(path, document, path in standing.used) for path, document in standing.documents.items()],
@@ -58,17 +66,15 @@ def _place(workspace: Workspace, position: Position) -> dict[str, Any]:
 
 def _scenarios(workspace: Workspace, prepared: Preparation) -> Iterator[dict[str, Any]]:
     plan, platform = prepared.plan, prepared.platform
-    folder = routes_folder(plan, workspace.folder, prepared.options.routes_dir)
-    stored = {file.relative_to(folder).as_posix() for file in folder.glob(f"{platform}/*/*.yaml")}
-
-    def route(node: Node) -> str | None:
-        places = {f"{prepared.store.place(node.scenario, key)}.yaml" for key, _ in keys_of(node)}
-        if isinstance(node, GoalNode) and not node.replay:
-            return "never"
-        return None if not places else "stored" if places <= stored else "missing"
-
+    recordings, stored = workspace.drafts.recordings, defaultdict[str, dict[str, Key]](dict)
+    for key in recordings.listed():
+        if key[:2] == (ROUTES, platform) and key.name.endswith(".yaml"):
+            stored[key.folder][key.name.removesuffix(".yaml")] = key
+    unset = sorted(plan.settings.secrets.keys() - prepared.given.keys())
     for scenario in plan.scenarios.values():
-        nodes = [plan.nodes[node] for node in (*scenario.steps, *scenario.cleanup)]
+        nodes = nodes_of(plan, scenario.id)
+        routes, offered = _routes(nodes, stored[file_name(scenario.id)], recordings, platform)
+        lacking = _lacking(nodes, stored[file_name(scenario.id)], recordings, unset) if unset else {}
         yield {
             "id": scenario.id,
             "dependency": scenario.dependency,
@@ -79,10 +85,44 @@ def _scenarios(workspace: Workspace, prepared: Preparation) -> Iterator[dict[str
                     "id": node.id,
                     "kind": node.kind,
                     "title": node.title,
-                    "route": route(node),
+                    "route": routes.get(node.id),
+                    "lacks": lacking.get(node.id, ()),
+                    "offer": offered[node.id].words if node.id in offered else None,
                     "cleanup": node.id in scenario.cleanup,
                     **_place(workspace, node.position),
                 }
                 for node in nodes
             ],
         }
+
+
+def _routes(
+    nodes: Sequence[Node], stored: Mapping[str, Key], recordings: Recordings, platform: str
+) -> tuple[dict[str, str], dict[str, Offer]]:
+    """The state of each node that can have a route, and the old routes that could be kept."""
+    names = names_for(nodes, stored, lambda name: recordings.read(stored[name]) or b"")
+    states, used = dict[str, str](), set[str]()
+    for node in nodes:
+        used |= (own := {names.get(key, key) for key, _ in keys_of(node)})
+        if isinstance(node, GoalNode) and not node.replay:
+            states[node.id] = "never"
+        elif own:
+            states[node.id] = "stored" if own <= stored.keys() else "missing"
+    if "missing" not in states.values() or stored.keys() <= used:
+        return states, {}
+    return states, offers(nodes, {key: recordings.read(key) or b"" for key in stored.values()}, platform)
+
+
+def _lacking(
+    nodes: Sequence[Node], stored: Mapping[str, Key], recordings: Recordings, unset: Sequence[str]
+) -> dict[str, list[str]]:
+    """The secrets with no value that each goal's route types. The plan does not know of them."""
+
+    def read(name: str) -> bytes:
+        return (recordings.read(stored[name]) if name in stored else None) or b""
+
+    names = names_for(nodes, stored, read)
+    routes = {
+        node.id: read(names.get(node.key, node.key)) for node in nodes if isinstance(node, GoalNode) and node.replay
+    }
+    return {node: [name for name in unset if f"{{{{{name}}}}}".encode() in route] for node, route in routes.items()}

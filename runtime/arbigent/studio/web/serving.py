@@ -37,4 +37,4 @@ def serving_studio(file: Path, options: RunOptions, *, port: int, warn: Callable
             studio.bench.pulse.beat()
             thread.join(_SHUTDOWN_S)
             if kept := studio.close():
-                warn(f"there were unsaved changes; they are kept in {kept}")
+                warn(f"there were unsaved changes; the next launch offers them, and they are kept in {kept}")

@@ -2,32 +2,38 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from arbigent.core.clock import Clock
 from arbigent.core.errors import ArbigentError, UsageError
-from arbigent.core.files import write_atomically
 from arbigent.drivers.registry import list_devices
 from arbigent.engine.loading import Project
 from arbigent.engine.options import RunOptions
+from arbigent.engine.preparation import Preparation
 from arbigent.engine.selection import select_scenarios
+from arbigent.replay.names import nodes_of
+from arbigent.replay.paths import file_name
 from arbigent.reports import wording
 from arbigent.studio.editing import changes as editing
-from arbigent.studio.editing.renames import Renames
+from arbigent.studio.editing.backup import Backup
+from arbigent.studio.editing.loans import Loan
+from arbigent.studio.editing.offers import offers
 from arbigent.studio.editing.workspace import Workspace
-from arbigent.studio.running import manual_input, review
-from arbigent.studio.running.bench import Bench
+from arbigent.studio.running import manual_input
+from arbigent.studio.running.bench import Bench, Terms
 from arbigent.studio.running.frames import Frame
 from arbigent.studio.running.history import SUBFOLDER, signatures
+from arbigent.studio.running.inbox import Waiting
 from arbigent.studio.running.jobs import Job
-from arbigent.studio.web import gestures
+from arbigent.studio.running.review import Review, Snapshot
+from arbigent.studio.web import gestures, retakes
 from arbigent.studio.web.choices import Choices, chosen, next_password
 from arbigent.studio.web.generating import Generation
 from arbigent.studio.web.keys import Keys
-from arbigent.studio.web.live_view import address, live_view
+from arbigent.studio.web.live_view import live_view, review_view
 from arbigent.studio.web.project_view import project_view
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.plan.graph import mermaid
@@ -50,30 +56,30 @@ def call(method: F) -> F:
 
 class Studio:
     def __init__(self, file: Path, options: RunOptions) -> None:
-        self.workspace = Workspace(file)
+        self.workspace = Workspace(file, options.routes_dir)
         self.bench = Bench(options, for_a_person=True)
         self.keys = Keys(options.model.api_key)
-        self._renames = Renames(self.workspace.folder, options.routes_dir)
+        self._backup = Backup(options.results_folder / SUBFOLDER / "unsaved", file, self.workspace.drafts)
+        self._review = Review(self.bench, self.workspace.drafts.recordings, self.workspace.name)
+        self._loan: Loan | None = None
+        self._take = retakes.Take("", None)
         self._signatures: tuple[object, dict[str, str]] = (None, {})
         self._lock = threading.RLock()
 
     def close(self) -> Path | None:
         """Returns the folder in which unsaved changes were kept, if there were any."""
-        with closing(self.bench), self._lock:
-            drafts, folder = self.workspace.drafts, self.bench.history.root / SUBFOLDER / "unsaved"
-            unsaved = {path: text for path, text in drafts.unsaved.items() if text is not None}
-            for path, text in unsaved.items():
-                write_atomically(folder / path, text)
-            self.discard()
-        return folder if unsaved else None
+        self.bench.close()
+        with self._lock:
+            self._backup.update()
+            return self._backup.folder if self.workspace.drafts.has_unsaved else None
 
     @call
     def project(self) -> View:
         with self._lock:
             self.workspace.refresh()
-            if plan := self.workspace.standing.plan:
-                (self._renames.follow if self.workspace.drafts.unsaved else self._renames.settle)(plan)
-            return project_view(self.workspace, self.bench.options)
+            left = self._backup.offered
+            left_over = left and {"files": sorted(left.texts), "recordings": len(left.recordings)}
+            return project_view(self.workspace, self.bench.options) | {"left_over": left_over}
 
     @call
     def change(self, revision: int, changes: list[editing.Change]) -> View:
@@ -82,9 +88,6 @@ class Studio:
             if revision != self.workspace.drafts.revision:
                 raise OutOfDate("the project was changed elsewhere, so your last edit was not made")
             editing.apply(self.workspace, changes)
-            for one in changes:
-                if isinstance(one, editing.Rename) and one.path[0] == "scenarios" and one.old:
-                    self._renames.note(one.old, one.new)
             return self._edited()
 
     @call
@@ -97,7 +100,32 @@ class Studio:
 
     @call
     def save(self) -> View:
-        return self._edited(self.workspace.drafts.save)
+        with self._lock:
+            if (
+                self._loan
+                and self._loan.is_open
+                and self._loan.is_in_place
+                and self.workspace.drafts.recordings.unsaved
+            ):
+                raise UsageError("saving would move routes that are in use", hint="wait for the run, or stop it")
+            return self._edited(self.workspace.drafts.save)
+
+    @call
+    def restore(self, wanted: bool) -> View:
+        """The unsaved changes of an earlier launch."""
+        return self._edited(self._backup.restore if wanted else self._backup.decline)
+
+    @call
+    def keep_route(self, node: str) -> View:
+        """Gives a reworded goal or statement the route that it is offered."""
+        with self._lock:
+            project = self._project()
+            scenario = project.plan.nodes[node].scenario if node in project.plan.nodes else ""
+            files = self.workspace.drafts.recordings.files(file_name(scenario))
+            platform = Preparation(project.plan, project.folder, (), self.bench.options).platform
+            if not (offer := offers(nodes_of(project.plan, scenario), files, platform).get(node)):
+                raise UsageError("that route is no longer there to keep")
+            return self._edited(lambda: self.workspace.record(offer.changes))
 
     @call
     def discard(self) -> View:
@@ -126,7 +154,7 @@ class Studio:
             generated = generation.run(Clock(job.cancel))
             added = [editing.Insert(self.workspace.name, ["scenarios"], one) for one in generated.scenarios]
             with self._lock:
-                editing.apply(self.workspace, added)
+                self._edited(lambda: editing.apply(self.workspace, added))
             job.scenarios = tuple(one["id"] for one in generated.scenarios)
             count, spent = wording.counted(len(added), "scenario"), wording.spending(generated.usage)
             job.notes += [f"Added {count} ({spent}). Read them before you save.", *generated.warnings]
@@ -148,15 +176,22 @@ class Studio:
             heading = {"pulse": bench.pulse.count, "revision": revision}
             if heading["pulse"] == since:
                 return heading
-            return heading | live_view(bench, scenario, self._edited_since())
+            question = bench.question
+            moves = len(self._take.towards(question.node.id)) if question else 0
+            return heading | live_view(bench, scenario, self._edited_since()) | {"moves_to_undo": moves}
 
     @call
     def run(self, scenarios: list[str] | Literal["all", "failed"]) -> int:
-        project = self._project()
-        if scenarios == "failed":
+        def start(project: Project, terms: Terms) -> Job:
+            if scenarios != "failed":
+                return self.bench.run(
+                    project, select_scenarios(project.plan) if scenarios == "all" else scenarios, terms
+                )
             results = ((name, self.bench.history.latest.get(name)) for name in project.plan.scenarios)
-            scenarios = [name for name, one in results if one and one.result and wording.went_wrong(one.result.status)]
-        return self.bench.run(project, select_scenarios(project.plan) if scenarios == "all" else scenarios).number
+            failed = [name for name, one in results if one and one.result and wording.went_wrong(one.result.status)]
+            return self.bench.run(project, failed, terms)
+
+        return self._start(start, in_place=True)
 
     @call
     def open(self) -> int:
@@ -166,15 +201,39 @@ class Studio:
 
     @call
     def run_up_to(self, scenario: str, node: str) -> int:
-        return self.bench.run_up_to(self._project(), scenario, node).number
+        return self._start(lambda project, terms: self.bench.run_up_to(project, scenario, node, terms), in_place=True)
 
     @call
     def run_alone(self, scenario: str, node: str) -> int:
-        return self.bench.run_alone(self._project(), scenario, node).number
+        return self._start(lambda project, terms: self.bench.run_alone(project, scenario, node, terms), in_place=True)
 
     @call
     def demonstrate(self, scenario: str, node: str | None = None) -> int:
-        return self.bench.teach(self._project(), scenario, node).number
+        def start(project: Project, terms: Terms) -> Job:
+            waiting = self._review.routes(project.plan)
+            repairs = {one.route.place: one.proposed.new for one in waiting if one.proposed.demonstrated}
+            return self.bench.teach(project, scenario, node, replace(terms, repairs=repairs))
+
+        number = self._start(start)
+        self._take = retakes.Take(scenario, node)
+        return number
+
+    @call
+    def retake(self, keep: int) -> int:
+        """Starts the present goal over, as it is written now, and makes the first of its moves again."""
+        if (question := self.bench.question) is None:
+            raise UsageError("the demonstration has moved on", hint="try again")
+        self._project()
+        moves, options = self._take.towards(question.node.id), self.bench.options
+        retakes.end(self.bench)
+        # A password that was mistyped must not stay the secret's value.
+        mistaken = {move.secret for move in moves[keep:]}
+        variables = {name: value for name, value in options.variables.items() if name not in mistaken}
+        self.bench.options = replace(options, variables=variables)
+        number = self.demonstrate(self._take.scenario, self._take.node)
+        retakes.repeat(self.bench, self._take, moves[:keep])
+        self.bench.pulse.beat()
+        return number
 
     @call
     def stop(self) -> None:
@@ -190,7 +249,12 @@ class Studio:
         if question and gesture.password_as == "secret":
             secret, variable = next_password(question.session.values, question.session.variables.settings)
             self._add_secret(secret, variable, str(gesture.arguments.get("text", "")))
-        return gestures.perform(self.bench, self.frame(gesture.frame), gesture, secret)
+        frame = self.frame(gesture.frame)
+        answered = gestures.perform(self.bench, frame, gesture, secret)
+        if question and question.kind == "move" and gesture.action != "goal_achieved":
+            self._take.moves.append(retakes.Move(question.node.id, frame, gesture, secret))
+            self.bench.pulse.beat()
+        return answered
 
     @call
     def judge(self, verdict: gestures.Verdict) -> None:
@@ -207,41 +271,45 @@ class Studio:
 
     @call
     def reviews(self) -> View:
-        if (plan := self.workspace.last_plan) is None:
-            return {"heals": [], "snapshots": []}
-        project, bench = Project(plan, self.workspace.folder), self.bench
-        heals = [
-            {"place": one.place, "scenario": one.node.scenario, "text": one.text, "diff": one.diff, "why": heal.why}
-            for heal in review.heals(bench, project)
-            for one in [heal.proposal]
-        ]
-        snapshots = [
-            {
-                "place": one.place,
-                "scenario": one.scenario,
-                "text": one.title,
-                "found": one.found,
-                "pictures": {kind: address(bench, file) for kind, file in one.pictures.items()},
-            }
-            for one in review.changed_snapshots(bench, project)
-        ]
-        return {"heals": heals, "snapshots": snapshots}
+        with self._lock:
+            plan = self.workspace.standing.sketch or self.workspace.last_plan
+            return review_view(self.bench, self._review.routes(plan) if plan else [], self._review.snapshots())
 
     @call
     def accept_routes(self, places: list[str]) -> int:
-        project = self._project()
-        return self.bench.accept(project, [heal.proposal for heal in self._heals(project, places)]).number
+        """Of those for several platforms it takes the first one's, as there is one device."""
+
+        def start(project: Project, terms: Terms) -> Job:
+            chosen, others = self._waiting(project, places)
+            owners = {link.id for one in chosen for link in project.plan.chain(one.route.node.scenario)}
+            for one in chosen:
+                self._review.take_over(one)
+            return self.bench.accept(
+                project, chosen, [one for one in others if one.route.node.scenario in owners], terms
+            )
+
+        return self._start(start)
 
     @call
     def dismiss_route(self, place: str) -> None:
-        self._heals(self._project(), [place])[0].dismiss()
+        with self._lock:
+            self._review.dismiss(self._waiting(self._project(), [place])[0][0])
 
     @call
     def accept_snapshot(self, place: str) -> None:
-        changed = review.changed_snapshots(self.bench, self._project())
-        if not (found := next((one for one in changed if one.place == place), None)):
-            raise UsageError("that picture is no longer waiting for review")
-        found.accept()
+        with self._lock:
+            found = self._snapshot(place)
+            if "expected" in found.pictures:
+                self._edited(lambda: self.workspace.record({found.key: found.pictures["actual"].read_bytes()}))
+            self._review.note_approved(found)
+
+    @call
+    def reject_snapshot(self, place: str) -> None:
+        """A first picture, which the run that took it has stored already."""
+        with self._lock:
+            if "expected" in (found := self._snapshot(place)).pictures:
+                raise UsageError("only a first picture can be rejected")
+            self._edited(lambda: self.workspace.record({found.key: None}))
 
     def frame(self, number: int) -> Frame:
         assert self.bench.device.frames is not None
@@ -253,10 +321,41 @@ class Studio:
         declared = editing.Set(self.workspace.name, ["settings", "secrets", name], variable, before=["scenarios"])
         self._edited(lambda: editing.apply(self.workspace, [declared]))
 
-    def _heals(self, project: Project, places: list[str]) -> list[review.Heal]:
-        if found := [one for one in review.heals(self.bench, project) if one.proposal.place in places]:
+    def _start(self, start: Callable[[Project, Terms], Job], *, in_place: bool = False) -> int:
+        """A job that uses the unsaved recordings, and adds to them."""
+
+        def ended(job: Job) -> None:
+            with self._lock:
+                if loan.close():
+                    job.notes[:] = [note.replace("Saved ", "Recorded ", 1) for note in job.notes]
+                    job.notes.append("What was recorded is part of your unsaved changes.")
+                    self._backup.update()
+                if job.kind != "accept" and self._review.collect(job, project.plan, loan.lent) and job.kind == "teach":
+                    job.notes.append("The new route waits under Review.")
+
+        with self._lock:
+            self.bench.require_idle()
+            project = self._project()
+            loan = self._loan = Loan(self.workspace, self.bench.options, self._lock, in_place=in_place)
+            try:
+                return start(project, Terms(loan.options, ended)).number
+            except BaseException:
+                loan.close()
+                raise
+
+    def _waiting(self, project: Project, places: list[str]) -> tuple[list[Waiting], list[Waiting]]:
+        """Those at these places, and the others of their platform."""
+        waiting = self._review.routes(project.plan)
+        if not (first := next((one for one in waiting if one.route.place in places), None)):
+            raise UsageError("that proposal is no longer waiting for review")
+        waiting = [one for one in waiting if one.route.platform == first.route.platform]
+        chosen = [one for one in waiting if one.route.place in places]
+        return chosen, [one for one in waiting if one.route.place not in places]
+
+    def _snapshot(self, place: str) -> Snapshot:
+        if found := next((one for one in self._review.snapshots() if one.place == place), None):
             return found
-        raise UsageError("that proposal is no longer waiting for review")
+        raise UsageError("that picture is no longer waiting for review")
 
     def _project(self) -> Project:
         with self._lock:
@@ -265,6 +364,9 @@ class Studio:
     def _edited(self, edit: Callable[[], None] = lambda: None) -> View:
         with self._lock:
             edit()
+            # The edit is made, and a results folder that cannot be written must not keep it from being saved.
+            with suppress(OSError):
+                self._backup.update()
             view = self.project()
         self.bench.pulse.beat()
         return view

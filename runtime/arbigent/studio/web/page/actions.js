@@ -1,33 +1,72 @@
 // What buttons in several views do.
-import { asText, freeName, listed, Place, root, scenarios, selectedScenario } from "./project.js";
+import { asText, chainNodes, chosenScenario, freeName, listed, Place, root, scenarios, selectedScenario } from "./project.js";
 import { focusOn } from "./fields.js";
 import { call, change, complain, edit, hurry, inTurn, loadReviews, notify, reload, state, update } from "./store.js";
 
 export const isRunning = () => Boolean(state.live.job && !state.live.job.finished);
 export const canRun = () => state.project.compiles && !isRunning();
 
+function address() {
+  const details = { scenario: state.selectedId, shelf: state.view === "library" && state.shelf };
+  const query = String(new URLSearchParams(Object.entries(details).filter(([, value]) => value)));
+  return `#${state.view}${query && `?${query}`}`;
+}
+
+/** After any change, as the selected scenario may have moved or got another name. */
+export function keepAddress() {
+  const entry = chosenScenario() ?? (state.project.compiles && scenarios()[0]);
+  if (entry) Object.assign(state, { selected: entry.key, selectedId: entry.id });
+  if (location.hash !== address()) history.replaceState(null, "", address());
+}
+
+export function followAddress(views) {
+  const [view, query] = location.hash.slice(1).split("?");
+  const details = new URLSearchParams(query);
+  state.screen.target = null;
+  update({
+    view: views.includes(view) ? view : "scenarios",
+    selected: null,
+    selectedId: details.get("scenario"),
+    shelf: details.get("shelf") ?? state.shelf,
+  });
+  if (state.view === "review") loadReviews();
+  hurry();
+}
+
 export function show(view, changes = {}) {
-  history.replaceState(null, "", `#${view}`);
   update({ view, ...changes });
+  if (location.hash !== address()) history.pushState(null, "", address());
   if (view === "review") loadReviews();
 }
 
 export function select(key) {
-  show("scenarios", { selected: key });
+  show("scenarios", { selected: key, selectedId: scenarios().find((entry) => entry.key === key)?.id });
   Object.assign(state.screen, { target: null });
   hurry();
 }
 
-export function start(name, parameters) {
+const askForValue = (lacking) =>
+  update({ dialog: { kind: "choices", lacking, refusal: { message: `Give "${lacking}" a value, then try again.` } } });
+
+/** A secret with no value that a route on the way types. */
+function lackingSecret(name, { scenario, scenarios: chosen = [scenario], node } = {}) {
+  if (!state.project.compiles || ["refresh", "off"].includes(state.project.choices.routes)) return undefined;
+  const entries = scenarios().filter(({ id }) => Array.isArray(chosen) && chosen.includes(id));
+  const nodes = chosen === "all" ? state.project.scenarios.flatMap((plan) => plan.nodes) : entries.flatMap(chainNodes);
+  const at = nodes.findIndex(({ id }) => id === node);
+  const end = at < 0 ? nodes.length : at + (name !== "demonstrate");
+  return nodes.slice(name === "run_alone" ? at : 0, end).flatMap(({ lacks }) => lacks)[0];
+}
+
+export async function start(name, parameters) {
+  const secret = lackingSecret(name, parameters);
+  if (secret) return askForValue(secret);
   Object.assign(state.screen, { mode: "use", verb: "click", pointed: null, popover: null, picked: [] });
   if (["run", "demonstrate"].includes(name)) state.screen.target = null;
   update({ notice: null });
   return inTurn(() => call(name, parameters)).catch((error) => {
     const lacking = state.project.choices.unbound.find((one) => error.message.includes(`"${one}" has no value`));
-    if (!lacking) return complain(error);
-    update({
-      dialog: { kind: "choices", lacking, refusal: { message: `Give "${lacking}" a value, then try again.` } },
-    });
+    lacking ? askForValue(lacking) : complain(error);
   });
 }
 

@@ -82,8 +82,18 @@ export function choicesDialog(dialog) {
       }),
     );
   const names = [...new Set([...choices.unbound, ...choices.unset_secrets, ...choices.given])];
+  const submit = () =>
+    reload("choose", { choices: { ...draft, platform: draft.platform || null, routes: draft.routes || null } });
+  if (dialog.lacking) {
+    const lacking = new Set([dialog.lacking, ...choices.unbound, ...choices.unset_secrets]);
+    return [
+      submit,
+      h("p.muted", {}, "Values last until the studio is stopped, and are written nowhere."),
+      h("div.fields", {}, [...lacking].map(value)),
+    ];
+  }
   return [
-    () => reload("choose", { choices: { ...draft, platform: draft.platform || null, routes: draft.routes || null } }),
+    submit,
     h("p.muted", {}, "For this launch only. Flags, or .arbigent/settings.yml, make them last."),
     h(
       "div.fields",

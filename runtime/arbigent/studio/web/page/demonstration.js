@@ -1,8 +1,10 @@
 // A person in the model's place: the goal, the moves so far, and the way to say that it is done.
 import { h } from "./dom.js";
+import { linesField } from "./fields.js";
 import { badge, button, focus, icon, submitting } from "./parts.js";
+import { Place } from "./project.js";
 import { act, answer, isBusy, setScreen, shownFrame } from "./screen.js";
-import { request, state } from "./store.js";
+import { request, state, toggleOpened } from "./store.js";
 
 const { screen } = state;
 
@@ -108,6 +110,50 @@ function reading(question) {
   ];
 }
 
+async function retake(keep) {
+  setScreen({ acting: true, retaking: true, mode: "use", popover: null, picked: [] });
+  await request("retake", { keep });
+  setScreen({ acting: false, retaking: false });
+}
+
+function corrections() {
+  const count = state.live.moves_to_undo;
+  const title = "The scenario runs again from its start, and the moves that stay are made for you";
+  return h(
+    "div.row",
+    {},
+    button("Undo the last move", () => retake(count - 1), {
+      shape: "undo",
+      look: "slim",
+      title,
+      disabled: isBusy() || !count,
+    }),
+    button("Start this goal over", () => retake(0), { look: "slim", disabled: isBusy() }),
+  );
+}
+
+function doneWhen({ node, expect }) {
+  const written = state.project.scenarios.flatMap((plan) => plan.nodes).find(({ id }) => id === node);
+  const step = written?.path.slice(0, written.path.findLastIndex(Number.isInteger) + 1) ?? [];
+  const key = `done when ${node}`;
+  const use = () => {
+    toggleOpened(key);
+    retake(state.live.moves_to_undo);
+  };
+  if (state.opened.has(key) && step.length > 0) {
+    return h(
+      "div.fields",
+      { key },
+      linesField("Done when", new Place(written.file, step).at("expect")),
+      h("div.field", {}, button("Use this check", use, { disabled: isBusy() || !state.project.compiles })),
+    );
+  }
+  const change =
+    step.length > 0 && button("Change", () => toggleOpened(key), { look: "link", "aria-label": "Change the check" });
+  const heading = h("div.row", {}, h("h3.eyebrow.spacer", {}, "Done when"), change);
+  return expect.length > 0 && h("div", {}, heading, h("pre.block", {}, expect.join("\n")));
+}
+
 /** `question` is the latest, which may have been answered already. */
 export function demonstration(question) {
   return h(
@@ -122,9 +168,9 @@ export function demonstration(question) {
     ),
     question.goal && h("h1", {}, question.goal),
     question.takeover && h("p.small.takeover", {}, question.takeover),
-    question.expect.length > 0 &&
-      h("div", {}, h("h3.eyebrow", {}, "Done when"), h("pre.block", {}, question.expect.join("\n"))),
+    question.goal && doneWhen(question),
     h("div.card.prompt", {}, { move: moving, verdict: judging, answer: reading }[question.kind](question)),
+    question.goal && corrections(),
     question.moves.length > 0 && h("div", {}, h("h3.eyebrow", {}, "Moves so far"), moveList(question.moves)),
   );
 }

@@ -16,12 +16,14 @@ const close = () => update({ dialog: null });
  */
 function form(dialog, heading, action, submit, ...content) {
   const sending = async (values) => {
+    if (dialog.isSending) return;
+    dialog.isSending = true;
     try {
       const afterwards = await submit(values);
       close();
       if (typeof afterwards === "function") queueMicrotask(afterwards);
     } catch (error) {
-      update({ dialog: Object.assign(dialog, { refusal: error }) });
+      update({ dialog: Object.assign(dialog, { refusal: error, isSending: false }) });
     }
   };
   return h(
@@ -128,8 +130,50 @@ function conflict({ error }) {
       "footer.row",
       {},
       h("span.spacer"),
-      button("Show my version", mine),
+      file && button("Show my version", mine),
       button("Load the one on disk", discard, { look: "primary" }),
+    ),
+  );
+}
+
+function discard(dialog) {
+  const { unsaved, is_new } = state.project;
+  const submit = () => {
+    state.refused.clear();
+    return reload("discard");
+  };
+  return form(
+    dialog,
+    is_new ? "Discard the whole project?" : "Discard unsaved changes?",
+    "Discard",
+    submit,
+    h("p", {}, is_new ? "It has never been saved, so nothing of it is left:" : "These go back to what was last saved:"),
+    nameList(unsaved),
+  );
+}
+
+const nameList = (names) =>
+  h(
+    "ul.scrolling",
+    {},
+    names.map((text) => h("li", {}, h("code", {}, text))),
+  );
+
+function leftOver() {
+  const { files, recordings } = state.project.left_over;
+  const deciding = (wanted) => () => reload("restore", { wanted }).catch(complain);
+  return h(
+    "div",
+    {},
+    h("h2", {}, "Restore unsaved changes?"),
+    h("p", {}, "The studio was stopped before these were saved:"),
+    nameList([...files, ...(recordings > 0 ? ["routes and snapshots"] : [])]),
+    h(
+      "footer.row",
+      {},
+      h("span.spacer"),
+      button("Discard them", deciding(false)),
+      button("Restore", deciding(true), { look: "primary", autofocus: "" }),
     ),
   );
 }
@@ -206,18 +250,25 @@ const DIALOGS = {
   name,
   generate,
   conflict,
+  discard,
+  leftOver,
   password,
   problems,
   exchange,
-  choices: (dialog) => form(dialog, "Device and model", "Use these", ...choicesDialog(dialog)),
+  choices: (dialog) =>
+    form(dialog, dialog.lacking ? "A value is missing" : "Device and model", "Use these", ...choicesDialog(dialog)),
   picture: ({ source, label }) => sheet(label, h("img", { src: source, alt: label })),
   log: () =>
     sheet("Log of the last run", h("pre.block.scrolling", {}, state.live.job?.log.join("\n") || "Nothing was logged.")),
 };
 
 export function dialogView() {
-  const { dialog } = state;
-  const closed = () => state.dialog === dialog && close();
+  const dialog = state.project.left_over ? { kind: "leftOver" } : state.dialog;
+  const closed = ({ target }) => {
+    // That question needs an answer, as the next edit would take the place of those changes.
+    if (state.project.left_over && target.isConnected) target.showModal();
+    else if (state.dialog === dialog) close();
+  };
   return (
     dialog &&
     h(

@@ -5,22 +5,34 @@ const SVG = "http://www.w3.org/2000/svg";
 export function h(selector, attributes = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
   if (classes.length > 0) attributes = { ...attributes, class: classes.join(" ") };
-  return { tag, attributes, children: children.flat(Infinity) };
+  return { tag, attributes, children };
+}
+
+/** A child is known by its key, or else by where it was written, which the length of a list before it does not change. */
+function identified(children, found = new Map(), position = "") {
+  children.forEach((child, index) => {
+    if (Array.isArray(child)) return identified(child, found, `${position}${index}.`);
+    if (!child?.tag && (typeof child !== "string" || child === "")) return;
+    const key = child.attributes?.key;
+    let identity = `${child.tag} ${key === undefined ? `at ${position}${index}` : `key ${key}`}`;
+    if (found.has(identity)) identity += ` at ${position}${index}`;
+    found.set(identity, child);
+  });
+  return found;
 }
 
 export function patch(parent, children) {
-  children.forEach((child, index) => {
-    const old = parent.childNodes[index];
-    const node = fits(old, child) ? old : create(child);
-    if (node !== old) old ? old.replaceWith(node) : parent.append(node);
+  const wanted = identified(children);
+  const kept = new Map();
+  for (const node of [...parent.childNodes]) wanted.has(node.identity) ? kept.set(node.identity, node) : node.remove();
+  let next = parent.firstChild;
+  for (const [identity, child] of wanted) {
+    const node = kept.get(identity) ?? Object.assign(create(child), { identity });
+    // Moving an element takes the focus from it, so the others move around it.
+    if (node === next || node.contains(document.activeElement)) next = node.nextSibling;
+    else parent.insertBefore(node, next);
     update(node, child);
-  });
-  while (parent.childNodes.length > children.length) parent.lastChild.remove();
-}
-
-function fits(node, view) {
-  if (!view?.tag) return node?.nodeType === Node.TEXT_NODE;
-  return node?.localName === view.tag && node.attributesGiven.key === view.attributes.key;
+  }
 }
 
 function create(view) {
@@ -33,9 +45,7 @@ function create(view) {
 
 function update(node, view) {
   if (!view?.tag) {
-    // A child that is left out keeps its place, so that those after it keep their elements and their focus.
-    const text = typeof view === "string" ? view : "";
-    if (node.data !== text) node.data = text;
+    if (node.data !== view) node.data = view;
     return;
   }
   const { key, value, checked, mounted, ...attributes } = view.attributes;
@@ -46,7 +56,11 @@ function update(node, view) {
   patch(node, view.children);
   if (checked !== undefined) node.checked = checked;
   const isTyping = node === document.activeElement && node.localName !== "select";
-  if (value !== undefined && !isTyping && (node.value !== value || node.isNew)) node.value = value;
+  // A value may arrive just after Tab has brought the focus, and is then selected as Tab would have done.
+  const isLate = isTyping && value && node.value === "" && !node.wasTypedIn;
+  if (value !== undefined && (!isTyping || isLate) && (node.value !== value || node.isNew)) node.value = value;
+  if (isLate) node.select();
+  if (node.isNew && value !== undefined) node.addEventListener("input", () => (node.wasTypedIn = true));
   if (node.isNew && mounted) queueMicrotask(() => mounted(node));
   node.isNew = false;
 }

@@ -1,7 +1,7 @@
 // Form fields, each bound to a place in a file, with the compiler's diagnostics beneath it.
 import { h } from "./dom.js";
-import { button } from "./parts.js";
-import { asList, asText, fileNamed, isMap, tagsOf } from "./project.js";
+import { button, focus } from "./parts.js";
+import { asList, asText, fileNamed, isMap, Place, tagsOf } from "./project.js";
 import { edit, state, toggleOpened, type, update } from "./store.js";
 
 // A new key goes in front of those that follow it here, which is how people order them.
@@ -106,7 +106,6 @@ function typedField(
     (attributes) => [
       h(mono ? `${tag}.box.mono` : `${tag}.box`, {
         ...attributes,
-        key: place.key,
         value,
         input,
         blur,
@@ -229,36 +228,62 @@ export function commandsField(label, place, options) {
   );
 }
 
+/** By an entry's place: the names that the server has not confirmed yet, and the row that each entry is shown in. */
+const pendingNames = new Map();
+const addedNames = new Map();
+const rowKeys = new Map();
+
 /** A map of names. `valueField` makes the field for one entry's place. */
 export function pairsField(
   label,
   place,
   { noun, first = "", help, valueField = (name, at) => textField(name, at, { quiet: true, required: true }) },
 ) {
-  const entries = isMap(place.value) ? Object.keys(place.value) : [];
-  const rename = (old, name) => {
+  const written = isMap(place.value) ? Object.keys(place.value) : [];
+  const held = [...new Set([...written, ...(addedNames.get(place.key) ?? [])])];
+  // What is typed next must go to the new name, and into the same element, before the server has answered.
+  const entries = held.map((name) => pendingNames.get(place.at(name).key) ?? name);
+  const rowKey = (name) => {
+    if (!rowKeys.has(place.at(name).key)) rowKeys.set(place.at(name).key, crypto.randomUUID());
+    return rowKeys.get(place.at(name).key);
+  };
+  const rename = async (index, name) => {
+    const [old, { key }] = [entries[index], place.at(held[index])];
     if (!name || name === old || entries.includes(name)) return update();
-    edit(place.change("renamekey", { old, new: name }));
+    rowKeys.set(place.at(name).key, rowKey(old));
+    pendingNames.set(key, name).set(place.at(old).key, name);
+    update();
+    await edit(place.change("renamekey", { old, new: name }));
+    for (const one of [key, place.at(old).key]) if (pendingNames.get(one) === name) pendingNames.delete(one);
+    update();
   };
   const add = async () => {
     let name = noun;
-    for (let number = 2; entries.includes(name); number += 1) name = `${noun}${number}`;
+    for (let number = 2; [...entries, ...held].includes(name); number += 1) name = `${noun}${number}`;
+    rowKeys.delete(place.at(name).key);
+    addedNames.set(place.key, [...(addedNames.get(place.key) ?? []), name]);
+    update();
+    queueMicrotask(() => {
+      const input = document.querySelector(`[data-name="${CSS.escape(place.at(name).key)}"]`);
+      if (input) focus(input);
+    });
     await edit(place.at(name).change("set", { value: first, before: keysAfter(place) }));
-    document.querySelector(`[data-name="${CSS.escape(place.at(name).key)}"]`)?.select();
+    addedNames.get(place.key).shift();
+    update();
   };
   const remove = (name) => edit((entries.length > 1 ? place.at(name) : place).change("remove"));
-  const rows = entries.map((name) =>
+  const rows = entries.map((name, index) =>
     h(
       "div.pair",
-      {},
+      { key: rowKey(name) },
       h("input.box.mono", {
         "aria-label": `Name of ${name}`,
         "data-name": place.at(name).key,
         value: name,
         spellcheck: "false",
-        change: ({ target }) => rename(name, target.value.trim()),
+        change: ({ target }) => rename(index, target.value.trim()),
       }),
-      valueField(`Value of ${name}`, place.at(name)),
+      valueField(`Value of ${name}`, new Place(place.file, place.at(name).path, place.at(held[index]).path)),
       button(`Remove ${name}`, () => remove(name), { shape: "close", bare: true, look: "quiet" }),
     ),
   );

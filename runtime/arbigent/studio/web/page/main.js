@@ -1,4 +1,4 @@
-import { canRun, isRunning, liveParameters, save, select, show, start } from "./actions.js";
+import { canRun, followAddress, isRunning, keepAddress, liveParameters, save, select, show, start } from "./actions.js";
 import { dialogView } from "./dialogs.js";
 import { h, patch } from "./dom.js";
 import { beginDrawing } from "./fields.js";
@@ -108,7 +108,7 @@ function toolbar() {
     button(isSaved ? "Saved" : "Save", save, { look: isSaved ? "quiet save" : "primary save", disabled: isSaved }),
     menu("More", [
       ["Log of the last run", state.live.job && open("log")],
-      ["Discard unsaved changes", !isSaved && (() => step("discard"))],
+      ["Discard unsaved changes", !isSaved && open("discard")],
       isDark ? ["Light colours", () => setTheme("light")] : ["Dark colours", () => setTheme("dark")],
     ]),
   ];
@@ -141,6 +141,7 @@ function notice() {
 function draw() {
   const { project } = state;
   if (!project) return;
+  keepAddress();
   beginDrawing();
   document.title = `${project.unsaved.length > 0 ? "• " : ""}${project.folder} · arbigent studio`;
   patch(document.body, [
@@ -183,10 +184,24 @@ addEventListener("keydown", (event) => {
   else return;
   event.preventDefault();
 });
+// The second click of a double click would act again, or on whatever the first one brought under the pointer.
+let wasOnButton = false;
+for (const name of ["mousedown", "click"]) {
+  const guard = (event) => {
+    if (event.detail === 1 && name === "mousedown") {
+      wasOnButton = Boolean(event.target.closest("button:not([aria-haspopup], [data-repeats]), .glass"));
+    } else if (event.detail > 1 && wasOnButton) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  };
+  addEventListener(name, guard, true);
+}
 // What has reached the server outlives the page.
 addEventListener("beforeunload", (event) => isSending() && event.preventDefault());
 
 onChange(draw);
-if (Object.hasOwn(VIEWS, location.hash.slice(1))) state.view = location.hash.slice(1);
+addEventListener("popstate", () => followAddress(Object.keys(VIEWS)));
+followAddress(Object.keys(VIEWS));
 await reload();
 follow(liveParameters, ended);

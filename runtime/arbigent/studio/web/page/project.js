@@ -8,14 +8,16 @@ export const fileNamed = (path) => state.project.files.find((file) => file.path 
 
 /** A value's place in a file. It need not hold anything yet. */
 export class Place {
-  constructor(file, path = []) {
+  /** `heldAt` is where the value still is while its key is being renamed. */
+  constructor(file, path = [], heldAt = path) {
     this.file = file;
     this.path = path;
+    this.heldAt = heldAt;
     this.key = JSON.stringify([file, ...path]);
   }
 
   at(...steps) {
-    return new Place(this.file, [...this.path, ...steps]);
+    return new Place(this.file, [...this.path, ...steps], [...this.heldAt, ...steps]);
   }
 
   get parent() {
@@ -29,7 +31,7 @@ export class Place {
   get value() {
     const inside = (value, step) =>
       value && typeof value === "object" && Object.hasOwn(value, step) ? value[step] : undefined;
-    return this.path.reduce(inside, fileNamed(this.file)?.data) ?? undefined;
+    return this.heldAt.reduce(inside, fileNamed(this.file)?.data) ?? undefined;
   }
 
   get items() {
@@ -91,7 +93,13 @@ export function scenarios() {
   return derived.get(project);
 }
 
-export const selectedScenario = () => scenarios().find((entry) => entry.key === state.selected) ?? scenarios()[0];
+/** Known by its id when it moves, and by its place when it is renamed. */
+export function chosenScenario() {
+  const there = scenarios().find((entry) => entry.key === state.selected);
+  return there?.id === state.selectedId ? there : (scenarios().find(({ id }) => id === state.selectedId) ?? there);
+}
+
+export const selectedScenario = () => chosenScenario() ?? scenarios()[0];
 
 /** Depth first, each under its dependency, without recursion: a chain may be thousands long. */
 export function treeRows() {

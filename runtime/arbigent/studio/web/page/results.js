@@ -208,7 +208,7 @@ export function jobNotes() {
   const { job, run } = state.live;
   if (!job?.finished || state.readJob === job.number || (!job.problem && job.notes.length === 0)) return null;
   if (job.problem && run?.why?.problem.message.includes(job.problem.message)) return null;
-  const saved = job.kind !== "teach" || job.notes.every((note) => note.startsWith("Saved"));
+  const saved = job.kind !== "teach" || !job.notes.some((note) => /^(No route|Every goal)/.test(note));
   return h(
     "div.told",
     {},
@@ -218,6 +218,9 @@ export function jobNotes() {
         { "data-tone": saved ? "passed" : "warned", role: "status" },
         job.notes.map((note) => h("div", {}, note)),
       ),
+    job.kind === "teach" &&
+      job.notes.some((note) => note.endsWith("under Review.")) &&
+      button("Go to Review", () => show("review"), { look: "slim" }),
     job.problem && problemBox("error", job.problem),
     button("Dismiss", () => update({ readJob: job.number }), { shape: "close", bare: true, look: "quiet slim" }),
   );

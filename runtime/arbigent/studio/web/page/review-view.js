@@ -49,7 +49,7 @@ function healCard(heal) {
     { "aria-label": heal.text },
     heading(
       heal,
-      "healed route",
+      heal.demonstrated ? "demonstrated route" : "healed route",
       "healed",
       button("Dismiss", () => request("dismiss_route", { place }).then(loadReviews), {
         look: "quiet",
@@ -73,10 +73,14 @@ function snapshotCard(snapshot) {
     }
     loadReviews();
   };
+  const approve = button("Approve this run's picture", accept, { look: "primary" });
+  const reject = () => request("reject_snapshot", { place: snapshot.place }).then(loadReviews);
   return h(
     "article.card",
     { "aria-label": snapshot.text },
-    heading(snapshot, snapshot.found, "failed", button("Approve this run's picture", accept, { look: "primary" })),
+    snapshot.pictures.expected
+      ? heading(snapshot, snapshot.found, "failed", approve)
+      : heading(snapshot, "first picture", "warned", button("Delete it", reject, { look: "quiet" }), approve),
     h(
       "div.comparison",
       {},
@@ -101,7 +105,7 @@ function bar(shown) {
         "div.segments",
         {},
         only("all", "All"),
-        only("heals", counted(heals.length, "healed route")),
+        only("heals", counted(heals.length, "route")),
         only("snapshots", counted(snapshots.length, "snapshot")),
       ),
     h("span.spacer"),

@@ -16,7 +16,7 @@ import {
 import { button, menu } from "./parts.js";
 import { asText, chainNodes, fileNamed, freeName, isMap, listed, scenarios } from "./project.js";
 import { cleanUpForm, stepsForm } from "./step-forms.js";
-import { edit, state } from "./store.js";
+import { edit, notify, state } from "./store.js";
 import { fileEditor, unreadable } from "./text-editor.js";
 import { label } from "./tree.js";
 
@@ -99,7 +99,9 @@ function scenarioMenu(entry) {
       `${id}-copy`,
       scenarios().map((other) => other.id),
     );
-    if (await edit(place.change("duplicate", { id: name }))) select(place.parent.at(place.last + 1).key);
+    if (!(await edit(place.change("duplicate", { id: name })))) return;
+    select(place.parent.at(place.last + 1).key);
+    if (entry.plan?.nodes.some((node) => node.route === "stored")) notify("Duplicated, with its routes");
   };
   return menu("Scenario menu", [
     [

@@ -36,7 +36,7 @@ export function scenariosView() {
   const { job, question, run } = state.live;
   // Between two questions the panel stays, so that it does not flicker with every move.
   if (question) lastAsked = { job: job.number, question };
-  if (job && !job.finished && lastAsked?.job === job.number) {
+  if (state.screen.retaking || (job && !job.finished && lastAsked?.job === job.number)) {
     return h(
       "main.teaching",
       { key: "teaching" },

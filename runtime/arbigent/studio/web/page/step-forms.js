@@ -17,7 +17,7 @@ import {
 } from "./fields.js";
 import { badge, button, icon, menu, stepTone } from "./parts.js";
 import { asText, isMap, listed, nodeOf } from "./project.js";
-import { edit, state, update } from "./store.js";
+import { complain, edit, reload, state, update } from "./store.js";
 
 const KINDS = {
   goal: { title: "Goal", about: "What to achieve, in plain words", first: { goal: "" }, fields: goalFields },
@@ -191,6 +191,15 @@ function resultOf(node, entry) {
   return run.attempts.at(-1)?.result.steps.find((step) => step.node === node.id);
 }
 
+function offer({ id, offer: words }) {
+  return h(
+    "p.row.offer",
+    {},
+    h("span.small.spacer", {}, `There is a route for “${words}”. Keep it if this still means the same.`),
+    button("Keep the route", () => reload("keep_route", { node: id }).catch(complain), { look: "slim" }),
+  );
+}
+
 /** `isWhole` is a scenario that is itself one goal or one call. `entry` is missing for a reusable scenario. */
 function stepCard(step, entry, { kind = isMap(step.value) && kindOf(step.value), isWhole = false, number }) {
   const node = nodeOf(entry, step);
@@ -229,6 +238,7 @@ function stepCard(step, entry, { kind = isMap(step.value) && kindOf(step.value),
       ]),
     ),
     h("div.fields", {}, fields),
+    node?.offer && offer(node),
     !isWhole && otherProblems(step),
   );
 }

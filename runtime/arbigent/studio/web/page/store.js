@@ -157,7 +157,8 @@ export async function follow(parameters, ended) {
       if (hasEnded || (live.revision > state.project.revision && !isSending())) await reload();
       if (hasEnded && "pulse" in before) ended(live.job);
       const hasNewResults = live.results && JSON.stringify(live.results) !== JSON.stringify(before.results);
-      if (hasEnded || (hasNewResults && live.job?.finished !== false)) loadReviews();
+      const isEdited = state.view === "review" && live.revision !== before.revision;
+      if (hasEnded || ((hasNewResults || isEdited) && live.job?.finished !== false)) loadReviews();
       since = live.pulse;
       await new Promise((resolve) => setTimeout(resolve, 50));
     } catch (error) {
