@@ -191,6 +191,26 @@ def test_a_link_opens_its_scenario(opened, shop):
     expect(card(opened(shop, "#scenario=browse"), "browse").get_by_text("Goal 1 of browse")).to_be_visible()
 
 
+def test_a_link_stays_on_its_scenario_as_screenshots_load_and_search_reads_actions_plans_and_logs(opened, tmp_path):
+    names = [f"case-{number}" for number in range(30)]
+    (tmp_path / "screenshots").mkdir()
+    Image.new("RGB", (400, 800)).save(tmp_path / "screenshots/tall.png")
+    pictures = (Attachment("screenshot", "screenshots/tall.png"),)
+    results = [failed(name, attachments=pictures) for name in names]
+    results[7] = failed(names[7], actions=(ActionResult(summary='click button "Voucher"'),))
+    results[8] = scenario(
+        names[8], attempt(step(names[8], status=Status.FAILED, problem=WRONG_TOTAL), app_log=("Kaboom",))
+    )
+    report(tmp_path, *results, plan=plan_for(names, steps=2))
+    page = opened(tmp_path, "#scenario=case-5")
+    page.wait_for_function("document.querySelectorAll('details[open] img')[4].naturalHeight > 0")
+    page.wait_for_function("Math.abs(document.activeElement.getBoundingClientRect().top) < 20")
+    for words, name in (("voucher", "case-7"), ("kaboom", "case-8"), ("2 of case-19", "case-19")):
+        page.get_by_role("searchbox").click(click_count=3)
+        page.keyboard.type(words)
+        expect(page.locator(".scenario:visible h2")).to_have_text([name])
+
+
 def test_it_follows_the_system_theme_until_told_otherwise(opened, shop):
     page = opened(shop)
     light, dark = "rgb(245, 246, 248)", "rgb(14, 17, 22)"

@@ -8,7 +8,7 @@ const outcomeButtons = new Map();
 const nothingMatches = h("p.empty", { role: "status" });
 const search = h("input.control", {
   type: "search",
-  placeholder: "Search scenarios, steps and errors ( / )",
+  placeholder: "Search scenarios, steps, actions and logs ( / )",
   "aria-label": "Search",
   input: () => applyFilter({ text: search.value }),
 });
@@ -36,7 +36,15 @@ function searchText(scenario) {
   const steps = scenario.attempts.flatMap((attempt) => attempt.result.steps ?? []);
   const problems = [scenario.why?.problem, ...steps.map((step) => step.problem)].filter(Boolean);
   const words = problems.flatMap((problem) => [problem.message, problem.expected, problem.found]);
-  return [scenario.id, ...scenario.tags, ...steps.map((step) => step.title), ...words, ...steps.flatMap((step) => step.warnings ?? [])].join("\n").toLowerCase();
+  const actions = steps.flatMap((step) => step.actions ?? []);
+  return [
+    scenario.id, scenario.tags, outline.get(scenario.id)?.note, words,
+    plannedSteps(scenario.id).map((step) => step.title),
+    steps.map((step) => [step.title, step.warnings, step.notes, step.errors]),
+    steps.flatMap((step) => step.requests ?? []).map((one) => `${one.method} ${one.address} ${one.outcome}`),
+    actions.map((action) => [action.summary, action.note, action.feedback]),
+    scenario.attempts.map((attempt) => attempt.result.app_log),
+  ].flat(Infinity).join("\n").toLowerCase();
 }
 
 function applyFilter(change) {
@@ -56,6 +64,17 @@ function applyFilter(change) {
   nothingMatches.hidden = shown > 0;
 }
 
+/** Screenshots push it away as they load, so it is held until the reader does something. */
+const holder = new ResizeObserver(() => held.scrollIntoView());
+let held;
+for (const name of ["wheel", "keydown", "pointerdown", "mousedown"]) addEventListener(name, () => holder.disconnect(), true);
+
+function holdInView(card) {
+  held = card;
+  card.scrollIntoView();
+  holder.observe(card.parentElement);
+}
+
 function reveal(id) {
   const card = cards.get(id);
   if (!card) return;
@@ -64,7 +83,7 @@ function reveal(id) {
     applyFilter({ outcome: "", text: "", tag: "" });
   }
   card.open = true;
-  card.scrollIntoView();
+  holdInView(card);
   card.firstElementChild.focus({ preventScroll: true });
 }
 
