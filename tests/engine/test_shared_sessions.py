@@ -36,6 +36,12 @@ class Portal(ToyApp):
     def browser(self):
         return self if self.platform == "web" else None
 
+    def treat_dialogs(self, *_, **__):
+        """It opens none."""
+
+    def allow_uploads(self, *_):
+        """It asks for no file."""
+
     def save_state(self):
         return self.cookie
 
@@ -127,3 +133,13 @@ def test_a_device_that_is_no_browser_runs_the_chain(stage):
     app = Portal()
     app.browser = lambda: None
     assert (stage.project(CLERK, dependant("a"), dependant("b")).run(app).passed, app.sign_ins) == (True, 2)
+
+
+def test_the_words_of_a_captured_phrase_stay_hidden_in_a_dependant(stage):
+    class Wallet(Portal):
+        def view(self):
+            return super().view() + '<ol id="words"><li>walnut</li><li>orbit</li></ol>'
+
+    clerk = CLERK | {"steps": [{"capture": {"mnemonic": 'text(id "words")'}}, *SIGN_IN]}
+    run = stage.project(clerk, dependant("a", {"expect": 'visible "walnuts"'})).run(app := Wallet())
+    assert app.sign_ins == 1 and '"{{mnemonic}}"' in run.problem and '"walnut"' not in run.problem

@@ -64,6 +64,12 @@ class Variables:
             self._parts |= new
             self._name_secrets()
 
+    def hide_forms_of(self, earlier: Secrets) -> None:
+        """Those that another attempt has met, whose app this one takes over."""
+        self._forms |= earlier.forms
+        self._parts |= earlier.parts
+        self._name_secrets()
+
     def hide_fields(self, places: Mapping[Rect, str]) -> None:
         if places != self._fields:
             self._fields, self.secrets = places, self.secrets.with_fields(places)

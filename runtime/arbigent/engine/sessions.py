@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from arbigent.core.browser import MockedAnswer
 from arbigent.core.errors import StepFailure
+from arbigent.core.secrets import Secrets
 from arbigent.core.variables import Variables
 from arbigent.screen.session import DeviceSession
 from arbigent_dsl.language.tree import Check
@@ -26,7 +27,7 @@ class SharedSession:
     """The values of a data row that its steps read."""
     values: Mapping[str, str] = field(repr=False)
     """What it captured, and the defaults that it made from `{{unique}}`."""
-    secrets: Mapping[str, str] = field(repr=False)
+    secrets: Secrets = field(repr=False)
     mocks: Mapping[str, MockedAnswer]
 
     def restore(self, session: DeviceSession) -> bool:
@@ -34,7 +35,8 @@ class SharedSession:
         waiter, browser = session.waiter, session.driver.browser()
         if browser is None:
             return False
-        session.hide(self.secrets)
+        session.variables.hide_forms_of(self.secrets)
+        session.hide(self.secrets.values)
         try:
             for mock in self.mocks.values():
                 browser.mock(replace(mock))
@@ -68,7 +70,7 @@ def saved(
         browser.save_state(),
         {name: value for name, value in row.items() if name in read},
         {name: variables.values[name] for name in kept},
-        dict(session.secrets.values),
+        session.secrets,
         dict(mocks),
     )
 
