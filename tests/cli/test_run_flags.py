@@ -40,7 +40,7 @@ def test_every_flag_reaches_its_option(asked):
         fail_on_flaky=True,
         scenario_timeout_s=120,
         grace_s=3,
-        trace=True,
+        trace="on",
         screenshots="actions",
         devices=DeviceOptions(
             devices=("a", "b", "c"),
@@ -83,7 +83,7 @@ def test_the_old_form_without_the_word_run(asked):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("--workers 0", "'--workers': 0 is not in the range"),
+        ("--workers 0", "'--workers': \"0\" is neither"),
         ("--shard 0/2", "counting from 1"),
         ("--tgs smoke", "--tags"),
         ("--scenario-timeout soon", "such as 90s or 5m"),

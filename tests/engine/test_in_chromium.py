@@ -1,3 +1,5 @@
+import zipfile
+
 from tests.support.browser_stage import run_in_browser
 from tests.support.notes_server import notes  # noqa: F401
 
@@ -25,3 +27,28 @@ def test_each_dependant_gets_its_own_copy_of_a_session_and_no_file_does(stage, n
     ]
     written = b"".join(file.read_bytes() for file in stage.folder.rglob("*") if file.is_file())
     assert not any(cookie.encode() in written for cookie in notes.sign_ins)
+
+
+def test_a_failure_after_the_sign_in_keeps_a_trace_and_a_video_with_no_credential(stage, notes):  # noqa: F811
+    sign_in = [{"open": "/sign-in?user=ada&word={{password}}"}, {"expect": 'visible "Hello, ada"'}]
+    calls = "<h1>Calls</h1><script>fetch('/debug', {headers: {Authorization: 'Bearer ' + 'tok3n'.repeat(3)}})</script>"
+    fails = [{"open": "/say?text={{page}}"}, {"http": "/api/notes"}, {"expect": 'visible "Paid"', "timeoutMs": 1000}]
+    stage.project(
+        {"id": "ada", "session": "shared", "steps": sign_in},
+        {"id": "passes", "dependency": "ada", "expect": 'visible "Hello, ada"'},
+        {"id": "fails", "dependency": "ada", "steps": fails},
+        {"id": "shows", "dependency": "ada", "steps": [{"open": "/say?text=<p>hunter&times=2"}, *fails[2:]]},
+        web={"baseUrl": notes.url},
+        variables={"page": calls},
+        timeoutMs=10_000,
+    )
+    run = run_in_browser(stage, trace="on-failure", video="on-failure", variables={"password": "hunter"})
+    kept = [
+        {item.kind: stage.results / item.path for item in one.attempts[0].attachments} for one in run.result.scenarios
+    ]
+    assert [sorted(files) for files in kept] == [["screenshot"], ["trace", "video"], ["trace"]]
+    assert kept[1]["video"].read_bytes()[4:8] == b"ftyp"
+    traces = [zipfile.ZipFile(files["trace"]) for files in kept[1:]]
+    content = b"".join(trace.read(name) for trace in traces for name in trace.namelist()).decode(errors="replace")
+    assert "Calls" in content and "Broken." in content
+    assert [text for text in ("hunter", "tok3ntok3n", *notes.sign_ins) if text in content] == []

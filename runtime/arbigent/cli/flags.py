@@ -1,6 +1,7 @@
 """Flags that settings files can fill in: the command line wins, then the environment, then the files."""
 
 import functools
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -12,6 +13,7 @@ from click.core import ParameterSource
 
 from arbigent.cli.output import show_warning
 from arbigent.cli.settings_files import Entry, SettingsFiles
+from arbigent.cli.values import When
 from arbigent.core.errors import UsageError
 from arbigent_dsl.source import nodes
 from arbigent_dsl.source.diagnostics import LIKELY_TYPO, did_you_mean
@@ -97,6 +99,16 @@ class Flag(click.Option):
 
 class Command(click.Command):
     """Lists its flags under the headings of their groups."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A bare `--trace` means on, also in front of the goal of `run task`."""
+        bare = {name for one in self.params if isinstance(one.type, When) for name in one.opts}
+        following = [*args[1:], ""]
+        words = [
+            f"{word}=on" if word in bare and not re.fullmatch(r"(?i)on\S*|off|true|false", after) else word
+            for word, after in zip(args, following, strict=False)
+        ]
+        return super().parse_args(ctx, words)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in _HEADINGS}

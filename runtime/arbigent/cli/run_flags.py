@@ -9,7 +9,7 @@ import click
 from arbigent.cli.device_flags import device_flags, platform_flag
 from arbigent.cli.flags import Flag, flag_group, switch
 from arbigent.cli.model_flags import model_flags
-from arbigent.cli.values import Duration, Location, Variables
+from arbigent.cli.values import Duration, Location, Variables, When, Workers
 from arbigent.engine.options import RunOptions
 from arbigent.replay.modes import RoutesMode
 from arbigent_dsl.project.settings import MaestroEngine
@@ -57,11 +57,10 @@ _own_flags = flag_group(
     switch("--update-snapshots", "Approve the pictures that snapshot steps take."),
     Flag(
         ["--workers"],
-        type=click.IntRange(min=1),
-        default=_DEFAULTS.workers,
+        type=Workers(),
+        default=str(_DEFAULTS.workers),
         show_default=True,
-        metavar="N",
-        help="How many browsers, or listed devices, run scenarios at once.",
+        help="How many browsers, or listed devices, run scenarios at once. auto goes by the machine.",
     ),
     Flag(
         ["--retries"],
@@ -94,7 +93,8 @@ _own_flags = flag_group(
         show_default=True,
         help="actions takes a picture at each replayed action too.",
     ),
-    switch("--trace", "Keep a Playwright trace, except of a scenario that uses a secret."),
+    Flag(["--trace"], type=When(), default="off", help="Keep a Playwright trace, without secrets and cookies."),
+    Flag(["--video"], type=When(), default="off", help="Keep a video of the browser, from after the sign-in."),
     Flag(["--path"], metavar="FOLDERS", help="Put in front of the PATH of MCP servers."),
     takes=("platform", "devices", "model"),
 )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -37,6 +37,28 @@ class Names(_Value):
         if not names:
             raise click.BadParameter("it is empty")
         return names
+
+
+class When(_Value):
+    """`true` and `false` are how a settings file writes a flag."""
+
+    name = "on|off|on-failure"
+
+    def parse(self, text: str) -> str:
+        word = text.lower()
+        mode = {"true": "on", "yes": "on", "1": "on", "false": "off", "no": "off", "0": "off"}.get(word, word)
+        if mode not in self.name.split("|"):
+            raise click.BadParameter(f'"{text}" is not on, off or on-failure')
+        return mode
+
+
+class Workers(_Value):
+    name = "N|auto"
+
+    def parse(self, text: str) -> int | Literal["auto"]:
+        if text.lower() != "auto" and not re.fullmatch(r"0*[1-9][0-9]{0,8}", text):
+            raise click.BadParameter(f'"{text}" is neither "auto" nor a number from 1')
+        return "auto" if text.lower() == "auto" else int(text)
 
 
 class Shard(_Value):

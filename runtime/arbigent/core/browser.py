@@ -46,3 +46,12 @@ class BrowserContext(Protocol):
 
     def mock(self, answer: MockedAnswer) -> None:
         """Until the attempt ends. Of several that fit a request, the latest answers."""
+
+    def start_trace(self, *, film: bool) -> None: ...
+
+    def stop_trace(self, file: Path | None) -> None: ...
+
+    def start_video(self, folder: Path) -> None:
+        """Of the tab that is in use. Its file there is named `video`, with the suffix of its format."""
+
+    def stop_video(self) -> None: ...

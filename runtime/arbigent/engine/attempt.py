@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import takewhile
-from pathlib import Path
 
 from arbigent.core.driver import Driver
 from arbigent.core.errors import AppCrashed, AwaitsApproval, FatalFault, Interrupted
@@ -23,7 +22,6 @@ from arbigent.replay.store import ScenarioRoutes
 from arbigent.screen.session import DeviceSession
 from arbigent.screen.waiter import Waiter
 from arbigent_dsl.plan.nodes import BackendNode, DeviceNode, MaestroNode, Node
-from arbigent_dsl.plan.variables import needed
 
 # The rest of the grace period is for closing the device and writing the reports.
 _SHARE_OF_GRACE = 0.7
@@ -159,10 +157,8 @@ class Attempt:
         return replace(step, warnings=(*step.warnings, warning))
 
     def _run_on(self, driver: Driver) -> None:
-        clock, extensions, trace = self._worker.clock, self._config.extensions, self._may_trace(driver)
-        chain = ChainRun(
-            self._plan, self._chain, self._row, self._steps, lambda: self._begin(driver, trace), self._share
-        )
+        clock, extensions = self._worker.clock, self._config.extensions
+        chain = ChainRun(self._plan, self._chain, self._row, self._steps, lambda: self._begin(driver), self._share)
         own_limit = self._chain[-1].timeout_ms
         limit = own_limit / 1000 if own_limit else self._options.scenario_timeout_s
         with self._noting_trouble(), clock.limit(limit, f"the scenario did not end within {limit or 0:g} s"):
@@ -173,6 +169,7 @@ class Attempt:
                 self._resumed = chain.resumed
             cleanup = [self._plan.nodes[node] for each in self._chain for node in each.cleanup]
             self._steps.withhold([*chain.remaining, *cleanup])
+            self._steps.recording.prepare(chain.remaining, cleanup, chain.session)
             if chain.run() and not (self._routes.verifying or isinstance(driver, NoDevice)):
                 self._attachments.append(self._steps.screenshot(chain.session, "end"))
         with clock.cleaning_up(self._options.grace_s * _SHARE_OF_GRACE - clock.since_cancel()):
@@ -187,15 +184,18 @@ class Attempt:
                     path = self._sink.keep("logs/device.log", self._variables.secrets.redact(log).encode())
                     self._attachments.append(Attachment("device-log", path))
             with suppress(Exception, Interrupted):
-                if trace:
-                    self._end_with_trace(driver)
-                else:
-                    self._app_log = driver.end_attempt()
+                self._attachments += self._steps.recording.finish(
+                    chain.session, self._sink.keep, failed=bool(self.troubles)
+                )
+            with suppress(Exception, Interrupted):
+                self._app_log = driver.end_attempt()
 
-    def _begin(self, driver: Driver, trace: bool) -> DeviceSession:
-        driver.begin_attempt(trace=trace)
+    def _begin(self, driver: Driver) -> DeviceSession:
+        driver.begin_attempt()
         on_crash = self._note_crash if any(each.allow_crash for each in self._chain) else None
-        supervised = SupervisedDriver(driver, self._config.extensions.interceptors.action, on_crash)
+        supervised = SupervisedDriver(
+            driver, self._config.extensions.interceptors.action, on_crash, self._steps.recording.watch
+        )
         timeout, long_polls = self._plan.settings.timeout_ms / 1000, self._worker.services.long_polls
         waiter = Waiter(supervised, self._worker.clock, self._variables.secrets, timeout, long_polls)
         return DeviceSession(waiter, self._variables)
@@ -209,27 +209,11 @@ class Attempt:
         if self._resumed is None:
             return False
         with suppress(Exception, Interrupted):
-            if not self._resumed.restore(self._begin(self._worker.driver(), trace=False)):
+            if not self._resumed.restore(self._begin(self._worker.driver())):
                 self._worker.sessions.pop(self._resumed.scenario, None)
                 self._steps.log("info", f'The shared session of "{self._resumed.scenario}" has ended meanwhile.')
                 return True
         return False
-
-    def _end_with_trace(self, driver: Driver) -> None:
-        from tempfile import TemporaryDirectory
-
-        from arbigent.engine.traces import holds_a_secret
-
-        with TemporaryDirectory() as folder:
-            file = Path(folder, "trace.zip")
-            self._app_log = driver.end_attempt(trace_file=file)
-            if not file.exists():
-                return
-            if holds_a_secret(file, self._variables.secrets):
-                self._steps.log("info", "No trace is kept: it holds a secret.")
-            else:
-                path = self._sink.keep("traces/trace.zip", file.read_bytes())
-                self._attachments.append(Attachment("trace", path))
 
     def _clean_up(self, session: DeviceSession, driver: Driver) -> None:
         for each in reversed(self._chain):
@@ -241,18 +225,6 @@ class Attempt:
         for hook in self._config.extensions.clean_up:
             with self._noting_trouble():
                 hook(self._scenario, driver)
-
-    def _may_trace(self, driver: Driver) -> bool:
-        if not self._options.trace or driver.platform != "web" or self._routes.verifying:
-            return False
-        nodes = [self._plan.nodes[node] for each in self._chain for node in (*each.steps, *each.cleanup)]
-        flows = [node for node in nodes if isinstance(node, MaestroNode)]
-        # Every flow is given every secret.
-        names = [*needed(self._plan, self._scenario, self._config.given), *(self._variables.values if flows else ())]
-        if any(map(self._variables.is_secret, [*names, *(name for node in flows for name in node.env)])):
-            self._steps.log("info", "No trace is kept: this scenario uses a secret, and a trace holds what was typed.")
-            return False
-        return True
 
     def _note_crash(self, crash: AppCrashed) -> None:
         self._steps.note(f"As allowCrash allows: {crash.message}")

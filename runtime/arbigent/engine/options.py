@@ -9,6 +9,8 @@ from arbigent.replay.modes import RoutesMode
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.project.settings import MaestroEngine
 
+Keeping = Literal["on", "off", "on-failure"]
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RunOptions:
@@ -31,13 +33,14 @@ class RunOptions:
     """Takes the place of every `maxRetry`."""
     update_snapshots: bool = False
     maestro_engine: MaestroEngine | None = None
-    workers: int = 1
+    workers: int | Literal["auto"] = 1
     fail_fast: bool = False
     fail_on_heal: bool = False
     fail_on_flaky: bool = False
     scenario_timeout_s: float | None = None
     grace_s: float = 10
-    trace: bool = False
+    trace: Keeping = "off"
+    video: Keeping = "off"
     screenshots: Literal["needed", "actions"] = "needed"
     """`actions` takes a picture at each replayed action too."""
     devices: DeviceOptions = field(default_factory=DeviceOptions)

@@ -12,6 +12,7 @@ from arbigent.core.events import Log
 from arbigent.core.variables import Variables, given_values
 from arbigent.drivers.registry import installed_opener
 from arbigent.engine.options import RunOptions
+from arbigent.engine.sizing import workers_for
 from arbigent.engine.web_steps import beyond_the_cli
 from arbigent.maestro.contract import FlowRunner
 from arbigent.maestro.reach import reachable_commands
@@ -80,9 +81,9 @@ class Preparation:
     def entries(self) -> list[Entry]:
         return list(inventory(self.nodes, self.store))
 
-    @property
+    @cached_property
     def workers(self) -> int:
-        return max(1, min(self.options.workers, len(self.runnable)))
+        return max(1, min(workers_for(self.options, self.platform), len(self.runnable)))
 
     def exclusion(self, scenario: str) -> str:
         """Why a scenario is not for this platform, or nothing."""

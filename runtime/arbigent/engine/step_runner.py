@@ -18,6 +18,7 @@ from arbigent.engine import evidence
 from arbigent.engine.flow_steps import FlowSteps
 from arbigent.engine.no_device import looks_at_the_app
 from arbigent.engine.outcomes import Trouble, as_trouble, problem_of, status_of
+from arbigent.engine.recording import Recording
 from arbigent.engine.steps import Skipped, Step, run_step
 from arbigent.engine.web_steps import in_the_browser
 from arbigent.engine.worker import Worker
@@ -55,6 +56,9 @@ class StepRunner:
         self._step: Step | None = None
         self.backend = BackendSteps(worker.config.folder, worker.config.base_url)
         self._withholding: Withholding | None = None
+        options, flows = worker.config.options, worker.services.flows
+        modes = {} if routes.verifying else {"trace": options.trace, "video": options.video}
+        self.recording = Recording(modes, self._plan, variables, self.log, lends=bool(flows and flows.name == "cli"))
         self._flows = FlowSteps(worker.services.flows, self._current, self.log)
 
     def run_all(self, nodes: Sequence[Node], session: DeviceSession, *, cleanup: bool = False) -> bool:
@@ -204,6 +208,7 @@ class StepRunner:
     ) -> tuple[Status, Trouble | None]:
         seconds = node.timeout_ms / 1000 if node.timeout_ms and not node.only_waits else None
         try:
+            self.recording.before(node, step.session)
             self._admit(node, step.session, cleanup)
             if node.acts:
                 step.session.waiter.activity.begin_acting_step()

@@ -23,14 +23,18 @@ class SupervisedDriver(Driver):
         driver: Driver,
         interceptors: Sequence[Interceptor[Action, None]],
         on_crash: Callable[[AppCrashed], None] | None,
+        watch: Callable[[RawTree], None] = lambda _: None,
     ) -> None:
         self.platform, self.name, self.base_url = driver.platform, driver.name, driver.base_url
         self._driver = driver
         self._interceptors = interceptors
         self._on_crash = on_crash
+        self._watch = watch
 
     def read(self) -> RawTree:
-        return self._despite_crash(self._driver.read, self._driver.read)
+        tree = self._despite_crash(self._driver.read, self._driver.read)
+        self._watch(tree)
+        return tree
 
     def screenshot(self, *, lossless: bool = True) -> bytes:
         def take() -> bytes:

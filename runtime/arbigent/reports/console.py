@@ -94,7 +94,7 @@ class Console:
             self._say(level, (" " * _INDENT + wording.explain(scenario).headline, ""))
         elif scenario.attempts:
             for step in scenario.attempts[-1].steps:
-                for remark in _remarks(step):
+                for remark in _remarks(step, scenario.id):
                     text = wording.indented(f"{wording.one_line(step.title, 80)}: {remark}", _INDENT + 2)
                     self._say(level, (" " * _INDENT + text, "dim"))
                 for warning in step.warnings:
@@ -152,11 +152,12 @@ def summarise(output: Output, run: RunResult, facts: RunFacts, folder: Path) -> 
         output.line(("Reports: ", ""), (", ".join(reports), "bold"))
 
 
-def _remarks(step: StepResult) -> list[str]:
+def _remarks(step: StepResult, scenario: str) -> list[str]:
     """What a passing scenario must not hide."""
     remarks = list(step.notes)
     if step.status is Status.SKIPPED:
-        return remarks or ["skipped"]
+        # One that was never begun has run for an earlier scenario, whose session is shared.
+        return (remarks or ["skipped"]) if step.seconds or step.scenario == scenario else []
     warned = [f"warned: {wording.one_line(item.summary)}" for item in step.actions if item.status is Status.WARNED]
     return remarks + (warned or (["warned"] if step.status is Status.WARNED else []))
 

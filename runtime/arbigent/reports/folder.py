@@ -22,7 +22,7 @@ _OPENINGS = {
 }
 REPORTS = tuple(_OPENINGS)
 _OPENING_BYTES = 100_000
-SUBFOLDERS = ("screenshots", "routes", "snapshots", "traces", "downloads", "logs", "maestro", "jsonls")
+SUBFOLDERS = ("screenshots", "routes", "snapshots", "traces", "videos", "downloads", "logs", "maestro", "jsonls")
 LEDGER = ".arbigent-files"
 """A line of JSON for the format's version, then one for each file that we wrote in the subfolders."""
 

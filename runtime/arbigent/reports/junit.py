@@ -18,7 +18,7 @@ FILE_NAME = "junit.xml"
 
 # Surefire's schema wants a case's children in this order.
 _ORDER = ("properties", "failure", "rerunFailure", "flakyFailure", "skipped", "error", "rerunError", "flakyError")
-_ATTACHED = ("snapshot-diff", "snapshot-actual", "snapshot-expected", "route-diff", "trace")
+_ATTACHED = ("snapshot-diff", "snapshot-actual", "snapshot-expected", "route-diff", "trace", "video")
 _MOST_CHARACTERS = 50_000
 
 

@@ -68,8 +68,10 @@ def test_a_secret_is_in_no_output_however_the_app_spells_it(rig):
 
     assert rig.verdicts == {"by-flow": "failure", "by-address": "failure", "by-goal": "passed"}, finished
     assert "Wrong password {{password}}" in rig.cases["by-flow"].findtext("failure")
-    assert not list(rig.results.rglob("*.zip")) and list(rig.folder.glob("*.routes/**/*.*"))
+    assert list(rig.folder.glob("*.routes/**/*.*"))
     outputs = {str(path): path.read_bytes() for path in rig.folder.rglob("*") if path.is_file()}
+    traces = map(zipfile.ZipFile, rig.results.rglob("*.zip"))
+    outputs |= {f"{trace.filename} {name}": trace.read(name) for trace in traces for name in trace.namelist()}
     outputs |= {"console": finished.output.encode(), "requests": repr([each.body for each in model.requests]).encode()}
     spellings = [SECRET, quote(SECRET), quote_plus(SECRET), json.dumps(SECRET)[1:-1], base64.b64encode(SECRET.encode())]
     # Its first letters are the same in every encoding, so they also find a spelling that is not listed.
@@ -78,17 +80,17 @@ def test_a_secret_is_in_no_output_however_the_app_spells_it(rig):
         assert [name for name, content in outputs.items() if sought in content] == [], spelling
 
 
-def test_a_trace_is_dropped_where_a_secret_came_from_the_app_or_the_base_url(rig):
+def test_a_secret_from_the_app_or_the_base_url_is_scrubbed_from_a_trace(rig):
     rig.page("/shows", f"<h1>Ready</h1><script>console.log({json.dumps(SECRET)})</script>")
     by_base_url = {"id": "by-base-url", "steps": [{"expect": 'visible "Ready"'}]}
     rig.project(
         visits("by-app", f"{rig.site.url}/shows"),
         by_base_url,
-        visits("clean", f"{rig.site.url}/ready"),
         secrets={"password": "SHOP_PASSWORD"},
         web={"baseUrl": rig.site.url + "/ready#{{password}}"},
     )
     finished = rig.run("--trace", "--variables", "pasword=other", code=0, env={"SHOP_PASSWORD": SECRET})
-    assert [name for name, case in rig.cases.items() if ".zip]]" in case.findtext("system-out")] == ["clean"]
-    assert len(list(rig.results.rglob("*.zip"))) == 1 and finished.out.count("No trace is kept") == 2
+    traces = [zipfile.ZipFile(file) for file in rig.results.rglob("*.zip")]
+    contents = [b"".join(map(trace.read, trace.namelist())) for trace in traces]
+    assert [(b"{{password}}" in content, b"Tr0ub4dor" in content) for content in contents] == [(True, False)] * 2
     assert 'did you mean "password"?' in finished.out

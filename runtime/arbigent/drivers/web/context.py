@@ -1,4 +1,4 @@
-"""The cookies, storage and mocks of an attempt's browser context."""
+"""The cookies, storage, mocks and recordings of an attempt's browser context."""
 
 import json
 import time
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from urllib.parse import urlsplit
 
-from playwright.async_api import Error, Route, StorageState
+from playwright.async_api import Error, Page, Route, StorageState
 
 from arbigent.core.actions import LaunchApp, OpenLink
 from arbigent.core.browser import DialogPolicy, MockedAnswer
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+_FRAMES_PER_S = 10
 _FILL_SESSION_STORAGE = """([origin, entries]) => {
     if (window === top && location.origin === origin && !sessionStorage.length)
         for (const [key, value] of entries) sessionStorage.setItem(key, value);
@@ -47,6 +48,7 @@ class WebContext:
     def __init__(self, in_session: InSession, base_url: str) -> None:
         self._in_session = in_session
         self._base_url = base_url
+        self._filmed: Page | None = None
 
     def reload(self) -> None:
         async def load_again(session: "Session") -> None:
@@ -127,6 +129,26 @@ class WebContext:
                     await route.fallback()
 
         self._in_session(lambda session: session.context.route("**/*", reply))
+
+    def start_trace(self, *, film: bool) -> None:
+        self._in_session(lambda session: session.context.tracing.start(screenshots=film, snapshots=True))
+
+    def stop_trace(self, file: Path | None) -> None:
+        self._in_session(lambda session: session.context.tracing.stop(path=file))
+
+    def start_video(self, folder: Path) -> None:
+        async def start(session: "Session") -> None:
+            self._filmed = (await session.tab()).page
+            # Chromium encodes an MP4 by itself. For WebM, Playwright needs its ffmpeg.
+            browser = session.context.browser
+            file = folder / ("video.mp4" if browser and browser.browser_type.name == "chromium" else "video.webm")
+            await self._filmed.screencast.start(path=file, size=self._filmed.viewport_size, fps=_FRAMES_PER_S)
+
+        self._in_session(start)
+
+    def stop_video(self) -> None:
+        if page := self._filmed:
+            self._in_session(lambda _: page.screencast.stop())
 
 
 def _cookie(url: str, parsed: list[tuple[str, Any]]) -> Any:
