@@ -5,6 +5,7 @@ from tests.support.toy_app import Todos, ToyApp
 
 POPUP = '<dialog><p>Join our club</p><button do="close_popup">No thanks</button></dialog>'
 ADD_MILK = {"goal": "Add Milk", "expect": 'visible "Milk"'}
+ADD_FLOW = {"maestro": [{"tapOn": "New todo"}, {"inputText": "Milk"}, {"tapOn": "Add"}, {"assertVisible": "Milk"}]}
 DELETE_MILK = {"goal": "Delete Milk", "expect": 'not visible "Milk"'}
 RENAME = {"goal": "Change my name to Ada", "expect": 'visible "Saved"'}
 
@@ -51,12 +52,12 @@ def deleting(item="Milk"):
 
 def believer():
     """Claims every goal at once, and as a judge confirms everything."""
-    return ScriptedModel([achieved()])
+    return ScriptedModel([achieved()], says("yes"))
 
 
 def discerning():
     """Claims every goal at once, and as a judge takes no message for a failure."""
-    return ScriptedModel([achieved()], lambda text: says("no" if "failed or was refused" in text else "yes")(text))
+    return ScriptedModel([achieved()])
 
 
 def record(stage, step, app, model, **settings):

@@ -134,6 +134,10 @@ PASSES = {
     "the request is tolerated": (tolerating(ROUTE, 'POST "/api/*"'), seen(replace(SAVE, status=500))),
     "the exception is tolerated": (tolerating(ROUTE, 'exception "x is null"'), seen(SAVE, PageError("E: x is null"))),
     "the message is tolerated": (tolerating(ROUTE, '"Trial ends soon"'), saying("<p>Trial ends soon</p>")),
+    "the page gave a write up for a newer one": (
+        ANY_STEP,
+        seen(replace(SAVE, status=None, cancelled=True, aborted=True), SAVE),
+    ),
     "the page gave a read up": (ANY_STEP, seen(replace(READ, status=None, cancelled=True))),
 }
 

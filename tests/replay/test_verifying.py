@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.replay.apps import ADD_MILK, RENAME, Profile, adding, believer, broken, record, renaming
 from tests.support.scripted_model import ScriptedModel, achieved, click
 from tests.support.toy_app import Todos, ToyApp
@@ -40,6 +42,24 @@ def test_only_what_differed_between_the_two_may_vary(stage):
     record(stage, {"goal": "Buy it"}, ordering(lambda app: 48210 + app.attempts), model)
     assert stage.run(ordering(lambda _: 77777), routes="frozen").passed
     assert stage.run(ordering(lambda _: 77777, total=9900), believer()).code == 1
+
+
+@pytest.mark.parametrize(("beside", "target"), [("", r"link /^\d+ Pages$/"), ("<a href>1 Pages</a>", 'link "7 Pages"')])
+def test_a_target_may_have_a_counter_that_the_second_run_saw_move(stage, beside, target):
+    app = ToyApp()
+    broken(
+        app,
+        start=lambda: app.show(f'<a href do="pages">{6 + app.attempts} Pages</a>{beside}'),
+        pages=lambda: app.show("<h1>Explorer</h1>"),
+    )
+    run = record(stage, {"goal": "Open the pages"}, app, ScriptedModel([click("7 Pages"), achieved("Explorer")]))
+    assert (stage.route["actions"][0]["target"], bool(run.step.warnings)) == (target, bool(beside))
+
+
+def test_a_proof_leaves_out_rows_that_other_runs_left(stage):
+    model = ScriptedModel([click('"Delete" by="Milk"'), achieved('text "calc-u81155eb30"')])
+    record(stage, {"goal": "Delete Milk"}, Todos("calc-u81155eb30", "Eggs", "Milk"), model)
+    assert stage.route["proof"] == ['not visible "Milk"']
 
 
 def test_replay_does_not_load_the_agent():

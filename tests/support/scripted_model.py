@@ -66,12 +66,17 @@ def says(answer, *evidence, provable=False, score=None):
     return verdict
 
 
+def trusting(text):
+    """A judge that confirms every goal and statement, and takes no message for a failure."""
+    return says("no" if "reports that something failed" in text else "yes")(text)
+
+
 class ScriptedModel:
     """`goals` may be just a list of moves, for any goal. A move gives a `Call`, or a text for prose."""
 
     def __init__(self, goals=(), judge=None):
         self.goals = goals if isinstance(goals, dict) else {"": list(goals)}
-        self.judge = judge or says("yes")
+        self.judge = judge or trusting
         self.requests = []
         self.texts = []
 

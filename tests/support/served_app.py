@@ -41,3 +41,50 @@ class ServedTodos(Todos):
             self.stored += [data] * (status < 400)
 
         self.later(self.delay, answer)
+
+
+class HookedTodos(ServedTodos):
+    """`on_start`, `on_add`, `on_remove` and `on_toggle` are given the app, and say what else it does."""
+
+    def __init__(self, *items, **hooks):
+        super().__init__(*items)
+        self.hooks = hooks
+
+    def _hook(self, name):
+        self.hooks.get(name, lambda _: None)(self)
+
+    def request(self, method, path, body="", status=200, delay=0.0, end=None, **more):
+        at, url = len(self.happened), path if "//" in path else f"http://toy.test{path}"
+        self.happened.append(HttpRequest(method=method, url=url, body=body, pending=True, **more))
+
+        def answer():
+            self.happened[at] = replace(self.happened[at], pending=False, **(end or {"status": status}))
+
+        self.later(delay, answer)
+
+    def save(self, path="/api/todos", **more):
+        self.request("POST", path, json.dumps({"title": self.fields.get("title", "")}), **more)
+
+    def start(self):
+        super().start()
+        self._hook("on_start")
+
+    def add(self):
+        self.hooks.get("on_add", HookedTodos.save)(self)
+        Todos.add(self)
+
+    def remove(self, item):
+        self._hook("on_remove")
+        super().remove(item)
+
+    def toggle(self, item):
+        super().toggle(item)
+        self._hook("on_toggle")
+
+
+def saying(html):
+    def on_add(app):
+        app.save()
+        app.below = html
+
+    return on_add

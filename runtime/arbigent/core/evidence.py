@@ -31,6 +31,8 @@ class HttpRequest:
     """Why no answer came."""
     cancelled: bool = False
     """The page gave it up, as by leaving, or the test took the browser offline."""
+    aborted: bool = False
+    """The page cancelled it with no action or navigation in between, as on a timeout of its own."""
     pending: bool = False
     """Its answer has not fully arrived."""
     prompted: bool = True

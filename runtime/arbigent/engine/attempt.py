@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from arbigent.core.driver import Driver
-from arbigent.core.errors import AppCrashed, AwaitsApproval, FatalFault, Interrupted
+from arbigent.core.errors import AppCrashed, AwaitsApproval, FatalFault, Interrupted, LastingFailure
 from arbigent.core.events import AttemptFinished, AttemptStarted
 from arbigent.core.results import Attachment, AttemptResult, Problem, Status, StepResult
 from arbigent.engine.chain import ChainRun
@@ -21,7 +21,7 @@ from arbigent.replay.inventory import keys_of
 from arbigent.replay.store import ScenarioRoutes
 from arbigent.screen.session import DeviceSession
 from arbigent.screen.waiter import Waiter
-from arbigent_dsl.plan.nodes import BackendNode, DeviceNode, MaestroNode, Node
+from arbigent_dsl.plan.nodes import BackendNode, DeviceNode, GoalNode, MaestroNode, Node
 
 # The rest of the grace period is for closing the device and writing the reports.
 _SHARE_OF_GRACE = 0.7
@@ -99,7 +99,7 @@ class Attempt:
     def _keep_routes(self, ran: bool, driver: Driver | None) -> None:
         worked = ran and all(isinstance(trouble, AwaitsApproval) for trouble in self.troubles)
         unsaved, keeps = self._routes.unsaved, worked or self._config.extensions.keeps_unfinished_work
-        if worked and driver and self._routes.unverified and self._options.verify_routes and self._starts_afresh():
+        if worked and driver and self._routes.unverified and self._options.verify_routes and self._can_run_again():
             self._verify_routes(driver)
         for file in self._routes.end_attempt(passed=keeps):
             self._steps.log("info", f"Saved {file}")
@@ -107,6 +107,11 @@ class Attempt:
             self._worker.sessions |= self._to_share
         if unsaved and not keeps:
             self._steps.log("info", "What the model solved is not saved, because the attempt did not pass.")
+
+    def _can_run_again(self) -> bool:
+        """Not where only a model could clean up after it."""
+        cleanup = (self._plan.nodes[node] for each in self._chain for node in each.cleanup)
+        return self._starts_afresh() and all(node.replay for node in cleanup if isinstance(node, GoalNode))
 
     def _starts_afresh(self) -> bool:
         """A browser gets a new context for each attempt. A phone stays where it was, unless a step sees to that."""
@@ -142,7 +147,14 @@ class Attempt:
         failed = next((step for step in second._steps.results if step.problem), None)
         problem = problem_of(second.troubles[0]) if second.troubles else Problem("its step was skipped")
         said = second._variables.secrets.redact(": ".join(filter(None, [problem.message, problem.found])))
-        self._steps.results[:] = [self._with_warning(step, failed, said) for step in self._steps.results]
+        # A step that needs the model stops the second run, and that is no news of the app.
+        is_news = not (routes.unverified or any(isinstance(one, LastingFailure) for one in second.troubles))
+        self._steps.results[:] = map(self._variables.secrets.redact_all, self._steps.results)
+        again = {step.node: second._variables.secrets.redact_all(step) for step in second._steps.results}
+        self._steps.results[:] = [
+            _with_second_run(self._with_warning(step, failed, said), again.get(step.node), tell_failure=is_news)
+            for step in self._steps.results
+        ]
 
     def _with_warning(self, step: StepResult, failed: StepResult | None, said: str) -> StepResult:
         places = {self._routes.store.place(step.scenario, key) for key, _ in keys_of(self._plan.nodes[step.node])}
@@ -239,3 +251,13 @@ class Attempt:
     @property
     def fatal(self) -> FatalFault | None:
         return next((trouble for trouble in self.troubles if isinstance(trouble, FatalFault)), None)
+
+
+def _with_second_run(step: StepResult, again: StepResult | None, *, tell_failure: bool) -> StepResult:
+    """The run that verifies routes has no results of its own, but what went wrong in it must not be lost."""
+    if again is None:
+        return step
+    news = [one for one in again.warnings if one not in step.warnings]
+    news += [again.problem.message] if again.problem and tell_failure else []
+    warnings = (*step.warnings, *(f"when the scenario ran again to verify its routes: {one}" for one in news))
+    return replace(step, warnings=warnings, usage=step.usage + again.usage)

@@ -156,7 +156,7 @@ class StepRunner:
         started, began = time.time(), time.monotonic()
         self._emit(StepStarted(self._scenario, node.id, node.title))
         status, trouble = self._outcome(node, following, step, cleanup)
-        events = session.waiter.activity.take()
+        events = session.waiter.activity.take(failed=trouble is not None)
         outcome = decide(step.expected, Observation(events=events))
         if outcome.fails and trouble is None:
             status, trouble = Status.FAILED, self._failed(node, step, outcome.failure())

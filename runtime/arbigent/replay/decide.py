@@ -13,7 +13,7 @@ from arbigent.replay.writes import Match, match_writes, pattern_for
 from arbigent.screen.checks import holds, unmet
 from arbigent.screen.heuristics import is_alarming, reads_as_error
 from arbigent.screen.matching import find
-from arbigent.screen.messages import is_alert, shape_of
+from arbigent.screen.messages import is_alert, is_recorded, shape_of
 from arbigent.screen.model import Element, Screen
 from arbigent.screen.observation import Observation
 from arbigent.screen.requests import names_error, names_request, status_is_named
@@ -34,6 +34,7 @@ from arbigent_dsl.language.tree import (
 )
 
 _MOST_NAMED = 3
+_STATUS = r"[45]\d\d"
 _MOST_WARNINGS = 20
 
 
@@ -106,7 +107,8 @@ class Outcome:
 def decide(recorded: Recorded, observed: Observation) -> Outcome:
     """The first rule that applies gives the outcome, so a failure leads with its cause."""
     writes = [one for one in recorded.writes if one.request not in recorded.tolerated]
-    matches = [one for one in match_writes(writes, observed.requests) if not _is_tolerated(one, recorded)]
+    matches = match_writes(writes, observed.requests, recorded.tolerates)
+    matches = [one for one in matches if not _is_tolerated(one, recorded)]
     said = _unexpected_messages(recorded, observed)
     messages = tuple(dict.fromkeys(text.name for text in said))
     outcome = next(_outcomes(recorded, observed, matches, messages), Outcome())
@@ -141,8 +143,11 @@ def tolerate_hint(what: Tolerance) -> str:
 def _outcomes(
     recorded: Recorded, observed: Observation, matches: Sequence[Match], messages: Sequence[str]
 ) -> Iterator[Outcome]:
+    last_sent = {(one.method, one.address): one for one in observed.requests}
     for request in observed.requests:
-        if _breaks_any_step(request, recorded) and not _is_expected(request, recorded):
+        # As a search box does, an app may give a request up for a newer one.
+        is_replaced = request.aborted and last_sent[request.method, request.address] is not request
+        if _breaks_any_step(request, recorded) and not is_replaced and not _is_expected(request, recorded):
             yield Outcome(Kind.FAIL, Problem(str(request), hint=_request_hint(request)))
     yield from filter(None, map(_wrong_answer, matches))
     for error in observed.errors:
@@ -167,7 +172,7 @@ def _outcomes(
 def _breaks_any_step(request: HttpRequest, recorded: Recorded) -> bool:
     if request.status_class == "5xx":
         return recorded.is_write(request) or request.kind == "page"
-    return recorded.is_write(request) and request.status is None and not request.cancelled
+    return recorded.is_write(request) and request.status is None and (request.aborted or not request.cancelled)
 
 
 def _is_expected(request: HttpRequest, recorded: Recorded) -> bool:
@@ -196,6 +201,8 @@ def _wrong_write(match: Match) -> Outcome | None:
         message = f"the app did not send {name}, as it did when the route was recorded"
     elif lost := match.lost_values:
         message = f"{name} no longer carries {', '.join(map(quote, lost))}"
+    elif match.records < match.write.times:
+        message = f"{name} succeeded for {match.records} of the {match.write.times} records that the route has"
     elif match.double:
         kind, message = Kind.FAIL, f"{name} was sent twice, and only once when the route was recorded"
     elif match.stray:
@@ -209,11 +216,8 @@ def _wrong_write(match: Match) -> Outcome | None:
 def _is_new_exception(error: PageError, recorded: Recorded) -> bool:
     if not error.uncaught or error.foreign or recorded.exceptions is None or _tolerates_error(error, recorded):
         return False
-    return _is_unseen(error.message.partition("\n")[0], set(map(shape_of, recorded.exceptions)), recorded)
-
-
-def _is_unseen(text: str, shapes: Collection[str], recorded: Recorded) -> bool:
-    return shape_of(text) not in shapes and shape_of(recorded.redact(text)) not in shapes
+    first_line, seen = error.message.partition("\n")[0], {shape_of(one, _STATUS) for one in recorded.exceptions}
+    return seen.isdisjoint(shape_of(text, _STATUS) for text in (first_line, recorded.redact(first_line)))
 
 
 def _tolerates_error(error: PageError, recorded: Recorded) -> bool:
@@ -239,8 +243,7 @@ def _unexpected_messages(recorded: Recorded, observed: Observation) -> list[Elem
     texts = _uncited(recorded, observed)
     if recorded.messages is None:
         return [text for text in texts if is_alert(text) or reads_as_error(text)]
-    seen = set(map(shape_of, recorded.messages)) if texts else ()
-    return [text for text in texts if _is_unseen(text.name, seen, recorded)]
+    return [text for text in texts if not is_recorded(text, recorded.messages, recorded.redact)]
 
 
 def _uncited(recorded: Recorded, observed: Observation) -> list[Element]:

@@ -15,7 +15,7 @@ from arbigent.core.evidence import AppEvent, Download
 from arbigent.replay.proofs import by_words, comparison
 from arbigent.replay.route import Write
 from arbigent.screen.checks import Events, all_hold, bind, holds, read
-from arbigent.screen.heuristics import is_passing_attribute, reads_as_error
+from arbigent.screen.heuristics import is_passing_attribute, is_time, reads_as_error
 from arbigent.screen.matching import find, search
 from arbigent.screen.messages import mostly_stayed
 from arbigent.screen.model import Element, Screen
@@ -80,7 +80,7 @@ class Change:
         questions = [self._shown(text) for text in self._appeared if _is_browser_dialog(text) and "?" in text.name]
         signs = (
             self._brought_about(sign for sign in self._signs() if sign not in questions)
-            or self._brought_about(map(self._gone, self._vanished))
+            or self._brought_about(self._gone(text) for text in self._vanished if not is_time(text.name))
             or self._brought_about(questions)
         )
         return (AnyOf(signs),) if len(signs) > 1 else signs

@@ -107,12 +107,12 @@ def _action_fields(action: RouteAction) -> dict[str, Any]:
 
 
 def _write_fields(sent: Write) -> dict[str, Any]:
-    carries = list(map(str, sent.carries))
     return _without_empty(
         {
             "request": write(sent.request),
             "status": sent.status,
-            "carries": carries,
+            "carries": list(map(str, sent.carries)),
+            "times": sent.times if sent.times > 1 else None,
             "fields": sent.fields,
             "repeats": sent.repeats,
         }
@@ -221,5 +221,11 @@ class _Reader:
             return None
         carries = tuple(map(self._phrases.template, record.scalars("carries")))
         return Write(
-            request, record["status"], carries, record["repeats"], record["fields"] or "", position=record.position
+            request,
+            record["status"],
+            carries,
+            record["repeats"],
+            record["times"],
+            fields=record["fields"] or "",
+            position=record.position,
         )

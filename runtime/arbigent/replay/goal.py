@@ -28,6 +28,7 @@ from arbigent_dsl.plan.nodes import GoalNode
 if TYPE_CHECKING:
     from arbigent.agent.loop import Agent, Solution
 
+_MOST_MESSAGES = 20
 _ACCEPT = "if the change is meant, review it with `arbigent routes diff`, then run: arbigent routes accept"
 
 
@@ -73,26 +74,36 @@ class Goal:
         return Monitor(self.node, self.session, self.log, expected, route)
 
     def question_messages(self, agent: "Agent", solution: "Solution", monitor: Monitor) -> None:
-        """An alert or a likely error that a solver met, and that its proof does not cite."""
+        """What the app said to a solver, and that neither its proof nor an earlier recording accounts for."""
         proven, wording = solution.proven, Wording()
         cited = () if self.node.expect else tuple(filter(None, checks_for(proven.evidence, proven.cited_on, wording)))
-        screens = [screen for one in solution.performed for screen in (one.before, one.after)][1:]
-        if doubt := monitor.hear_solver([*screens, self.session.waiter.settled()] if screens else [], cited):
+        if doubt := monitor.hear_solver(solution.performed, cited):
+            self.require_no_failure_in(doubt.messages, agent, doubt.failure())
             self.require_judges_yes(agent, doubt.failure(), doubt.messages)
 
+    def require_no_failure_in(self, messages: Sequence[str], agent: "Agent", doubt: StepFailure) -> None:
+        goal = self.session.redacted(self.node.goal)
+        verdict = agent.judge.reports_a_failure(goal, self._shown(messages), self.node.ai_options)
+        if verdict.holds:
+            raise _final(doubt, f"the judge takes that for a failure: {verdict.reason}")
+
     def require_judges_yes(self, agent: "Agent", doubt: StepFailure, messages: Sequence[str]) -> None:
-        shown = [self.session.waiter.settled().show(message, 500) for message in messages[:10]]
-        verdict = agent.judge.goal(self.session.redacted(self.node.goal), self.node.ai_options, shown).verdicts[0]
+        goal = self.session.redacted(self.node.goal)
+        verdict = agent.judge.goal(goal, self.node.ai_options, self._shown(messages)).verdicts[0]
         if not verdict.holds:
-            found = "\n".join(filter(None, [doubt.found, f"the judge says no: {verdict.reason}"]))
-            raise StepFailure(
-                doubt.message, expected=doubt.expected, found=found, hint=doubt.hint, position=doubt.position
-            )
+            raise _final(doubt, f"the judge says no: {verdict.reason}")
+
+    def _shown(self, messages: Sequence[str]) -> list[str]:
+        return [self.session.waiter.settled().show(message, 500) for message in messages[:_MOST_MESSAGES]]
 
     def _solve(self, is_stored: bool) -> "Solution":
         self.log.method = Method.MODEL
         monitor, agent = self.monitor(None), self.summon()
-        solution = agent.solve(self.node, self.expect, after_action=monitor.after_solvers_action)
+        try:
+            solution = agent.solve(self.node, self.expect, after_action=monitor.after_solvers_action)
+        except SolverFailure as failure:
+            # Another attempt could pass only because the app is flaky.
+            raise monitor.lead(_final(failure)) if monitor.app_refused() else failure from None
         self.question_messages(agent, solution, monitor)
         if is_stored:
             try:
@@ -117,10 +128,15 @@ class Goal:
 
         self.log.method = Method.REPLAYED
         monitor, wording = self.monitor(route), wording_for(route.goal, self.session, for_targets=False)
+
+        def clear(messages: Sequence[str], doubt: StepFailure) -> None:
+            self.require_no_failure_in(messages, self.summon(), doubt)
+
         try:
             if reason := mismatch(route.given, (route.actions, route.proof), self.session):
                 raise StaleRoute(f"the route does not fit: {reason}")
-            verifier = Verifier(route, self.expect, monitor, wording, log=self.log, tv=self.node.tv, on_aim=self.on_aim)
+            more = {"log": self.log, "tv": self.node.tv, "on_aim": self.on_aim}
+            verifier = Verifier(route, self.expect, monitor, wording, clear if self.routes.verifying else None, **more)
             verified = verifier.verified()
         except StaleRoute as stale:
             raise monitor.lead(monitor.at_obstacle(stale).failure()) from None
@@ -173,7 +189,7 @@ class _Replay:
         self._player.run()
         if not session.waiter.holds(self._proof, session.waiter.settled()):
             self._monitor.require_no_new_dialog(session.waiter.settled())
-        return self._monitor.at_end(session.bind(route.writes), self._proof)
+        return self._monitor.at_end(self._proof)
 
     def _conclude(self, outcome: Outcome) -> None:
         if outcome.kind is Kind.PROOF_BROKEN:
@@ -224,14 +240,8 @@ class _Replay:
         if alarms := [
             text for text, alarms in messages.items() if alarms or (all_messages and text not in self._asked)
         ]:
-            stale, screen = self._monitor.stale_message(), self._session.waiter.settled()
-            judge = self._take_over(_final(stale)).judge
-            verdict = judge.reports_a_failure(
-                [screen.show(one, 500) for one in alarms[:10]], self._goal.node.ai_options
-            )
-            if verdict.holds:
-                stale.found = f"the judge takes that for a failure: {verdict.reason}"
-                raise _final(stale)
+            stale = self._monitor.stale_message()
+            self._goal.require_no_failure_in(alarms, self._take_over(_final(stale)), stale)
             messages.update(dict.fromkeys(alarms, False))
             self._asked.update(alarms)
 
@@ -339,8 +349,9 @@ class _Replay:
             failure.found = "\n".join(dict.fromkeys(filter(None, [failure.found, failing.found])))
 
 
-def _final(failure: StepFailure) -> StepFailure:
+def _final(failure: StepFailure, verdict: str = "") -> StepFailure:
     """One that no model takes over, and that is not retried unasked: that could pass only if the app is flaky."""
+    failure.found = "\n".join(filter(None, [failure.found, verdict]))
     if not isinstance(failure, SolverFailure | StaleRoute):
         return failure
     return StepFailure(

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from urllib.parse import urlsplit
 
-from arbigent.actions.base import Aim, UserAction
+from arbigent.actions.base import Aim, Performed, UserAction
 from arbigent.core.errors import StepFailure
+from arbigent.core.evidence import HttpRequest
 from arbigent.core.results import Problem
 from arbigent.core.step_log import StepLog
 from arbigent.replay.decide import Kind, Outcome, Recorded, decide, led_by, unseen
@@ -15,9 +17,18 @@ from arbigent.replay.targets import StaleRoute
 from arbigent.replay.writes import is_write_with
 from arbigent.screen.describing import describe_matches
 from arbigent.screen.heuristics import is_alarming, reads_as_error
-from arbigent.screen.messages import Messages, is_alert, left_its_page, mostly_stayed, open_dialogs
+from arbigent.screen.messages import (
+    Messages,
+    brings_new_content,
+    is_alert,
+    is_recorded,
+    left_its_page,
+    mostly_stayed,
+    open_dialogs,
+)
 from arbigent.screen.model import Element, Screen
 from arbigent.screen.observation import Observation
+from arbigent.screen.requests import names_request
 from arbigent.screen.rows import groups_around
 from arbigent.screen.session import DeviceSession
 from arbigent.screen.text import fold
@@ -51,6 +62,9 @@ class Monitor:
         self._before = self.start
         self._last: RouteAction | None = None
         self._glimpsed: dict[str, bool] = {}
+        self._first_event = session.waiter.activity.mark()
+        self._requests_before_action: int | None = None
+        self._alarms: dict[str, bool] = {}
         session.waiter.activity.is_expected = self.recorded.tolerates
 
     def before_action(self, screen: Screen) -> None:
@@ -59,6 +73,8 @@ class Monitor:
             self._listen(screen)
         self._news.absorb(screen)
         self._before, self._last, self._glimpsed = screen, None, {}
+        if self._requests_before_action is None:
+            self._requests_before_action = len(self._observed().requests)
 
     def excuse_popup(self, aim: Aim) -> None:
         """A pop-up that the route knows comes at any time, and may say anything."""
@@ -74,18 +90,45 @@ class Monitor:
         if action:
             self._last = action
             row = tuple(row_names(action.target, self.session.values))
-            self._writes += [replace(write, row=row) for write in self.session.bind(action.writes)]
+            after, self._requests_before_action = self._requests_before_action or 0, None
             self._note_typed(action.do)
+            self._writes += [replace(write, row=row, after=after) for write in self._wanted(action.writes)]
         self._waiter.settled()
         self._waiter.wait_for_writes(self.recorded.is_write)
         self._raise_if(self._decide(), Kind.FAIL)
 
     def after_solvers_action(self, action: UserAction) -> None:
         self._note_typed(action)
-        self._waiter.wait_for_writes(
-            lambda request: self.recorded.is_write(request) or is_write_with(request, self._subjects)
-        )
+
+        def is_write(request: HttpRequest) -> bool:
+            return self.recorded.is_write(request) or is_write_with(request, self._subjects)
+
+        self._waiter.wait_for_writes(is_write)
+        origins = {one.origin for one in self._observed().requests if is_write(one) and not one.own_site}
+        self.recorded = replace(self.recorded, other_origins={*self.recorded.other_origins, *origins})
         self._raise_if(decide(replace(self.recorded, writes=()), self._observed()), Kind.FAIL)
+        self._note_alarms()
+
+    def app_refused(self) -> bool:
+        """Whether anything but the solver may be to blame that a goal was not reached."""
+        self._note_alarms()
+        self.messages |= self._alarms
+        since = Observation(events=self._waiter.activity.since(self._first_event))
+        refused = any(one.went_wrong and one.is_write and not self.recorded.tolerates(one) for one in since.requests)
+        return bool(self._alarms) or refused or decide(replace(self.recorded, exceptions=()), since).fails
+
+    def _note_alarms(self) -> None:
+        screen = self._waiter.settled()
+        said = Observation(screen, messages=list(filter(is_alarming, self._news.peek(screen))))
+        self._alarms |= dict.fromkeys(decide(Recorded(tolerated=self.recorded.tolerated), said).messages, True)
+
+    def _wanted(self, writes: Sequence[Write]) -> list[Write]:
+        """A value that an earlier step typed is required only if it was typed this time too."""
+        typed = {*self._waiter.typed, *self._subjects}
+        return [
+            replace(write, carries=tuple(text for text in write.carries if text.render({}) in typed))
+            for write in self.session.bind(tuple(writes))
+        ]
 
     def glance(self, screen: Screen) -> None:
         """During a wait, which need not go on once the app has failed. A toast may go before the wait ends."""
@@ -150,13 +193,13 @@ class Monitor:
         recorded = replace(self.recorded, writes=self._writes[: len(self._writes) - waiting])
         return decide(recorded, replace(self._observed(screen), obstacle=obstacle))
 
-    def at_end(self, writes: Sequence[Write], proof: Sequence[Check]) -> Outcome:
-        """These have their variables filled in."""
-        self._writes = list(writes)
+    def at_end(self, proof: Sequence[Check], writes: Sequence[Write] | None = None) -> Outcome:
+        """`proof` has its variables filled in. `writes` take the place of those of the actions that were done."""
+        self._writes = self._writes if writes is None else self._wanted(writes)
         self.await_recorded_writes(patiently=True)
         screen = self._waiter.settled()
         self._listen(screen)
-        return decide(replace(self.recorded, writes=writes, proof=proof), self._observed(screen))
+        return decide(replace(self.recorded, writes=self._writes, proof=proof), self._observed(screen))
 
     def at_end_of_heal(self, last: RouteAction | None, proof: Sequence[Check]) -> Outcome:
         """The solver must have caused the recorded writes, and shown the data. It may choose its own free text."""
@@ -177,17 +220,27 @@ class Monitor:
     def _is_given(self, value: str, typed: set[str]) -> bool:
         return fold(value) in typed or self._goal.asked_for(value)
 
-    def hear_solver(self, screens: Sequence[Screen], proof: Sequence[Check]) -> Outcome | None:
+    def hear_solver(self, performed: Sequence[Performed], proof: Sequence[Check]) -> Outcome | None:
         """What to ask the judge about the screens that a solver's actions brought up, if anything."""
-        recorded, asked = replace(self.recorded, writes=(), messages=None, effects=proof), list[Outcome]()
-        known = {*self.messages, *(self.recorded.messages or ())}
-        for screen in screens:
-            said = [text for text in self._news.peek(screen) if text.name not in known]
+        usual = [*self.messages, *(self.recorded.messages or ())]
+        knows_what_is_usual = self._route is not None and self._route.has_evidence
+        screens = [screen for one in performed for screen in (one.before, one.after)]
+        asked: list[Outcome] = []
+        for before, screen in pairwise([*screens, self._waiter.settled()] if screens else []):
+            said = [text for text in self._news.peek(screen) if not is_recorded(text, usual)]
+            all_count = knows_what_is_usual and not brings_new_content(before, screen, {text.name for text in said})
+            recorded = replace(self.recorded, writes=(), messages=() if all_count else None, effects=proof)
             asked.append(decide(recorded, Observation(screen, messages=said)))
             self._log.warn(*asked[-1].warnings)
             self._news.absorb(screen)
         messages = tuple(dict.fromkeys(message for outcome in asked for message in outcome.messages))
-        return next((replace(one, messages=messages) for one in asked if one.kind is Kind.ASK_JUDGE), None)
+        return next((replace(one, messages=messages) for one in asked if one.messages), None)
+
+    def unexplained(self, said: Sequence[Element], action: RouteAction, screen: Screen) -> list[Element]:
+        effects = self.session.bind((*action.effects, *(self._route.proof if self._route else ())))
+        recorded = replace(self.recorded, writes=(), messages=(), effects=effects)
+        names = decide(recorded, Observation(screen, messages=said)).messages
+        return [text for text in said if text.name in names]
 
     def stale_message(self) -> StaleRoute:
         problem = unseen(list(self.messages))
@@ -232,7 +285,8 @@ class Monitor:
         return replace(self.recorded, writes=self._writes, effects=effects)
 
     def _observed(self, screen: Screen | None = None) -> Observation:
-        return Observation(screen, self._waiter.activity.in_scope or (), self._said(screen) if screen else ())
+        events = self._waiter.activity.to_judge(lambda sent: any(names_request(w.request, sent) for w in self._writes))
+        return Observation(screen, events, self._said(screen) if screen else ())
 
     def _decide(self, screen: Screen | None = None) -> Outcome:
         return decide(self._so_far(), self._observed(screen))

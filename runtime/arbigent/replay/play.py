@@ -116,7 +116,7 @@ class Player:
             )
             self.monitor.after_action(action)
             return Done(action)
-        if self.proof_held and not action.do.fills_a_field and not action.writes:
+        if self.proof_held and not (action.do.fills_a_field or action.writes or self.monitor.data_of(action)):
             # A replay is quicker than a model, and may still find the "Saved" of the step before.
             effects = self._session.bind(action.effects)
             self._wait_for(lambda screen: not (effects and all_hold(effects, screen)))

@@ -21,10 +21,10 @@ from arbigent.replay.variables import holds_secret, steering, wording_for
 from arbigent.replay.writes import record_writes
 from arbigent.screen.checks import holds
 from arbigent.screen.describing import describe
-from arbigent.screen.heuristics import dismisses, intrudes
+from arbigent.screen.heuristics import dismisses, intrudes, volatile_parts
 from arbigent.screen.messages import Messages, brings_new_content, faded_toast, is_alert, open_dialogs
 from arbigent.screen.model import Element, Screen
-from arbigent.screen.rows import groups_around
+from arbigent.screen.rows import ROW_ROLES, groups_around
 from arbigent.screen.selectors import lasting_ids, selector_for
 from arbigent.screen.session import DeviceSession
 from arbigent.screen.text import fold, tidy
@@ -60,10 +60,14 @@ class Recorder:
         self._checking = wording_for(node.goal, session, for_targets=False, also_named=also_named)
         self._seen = [start]
         self._typed: list[str] = []
-        self._entered: list[Template] = []
+        # A form may be filled in by one step and sent by the next.
+        waiting = (one.facts.value for one in start.elements if one.facts.editable and not one.facts.password)
+        self._entered = list(self._safe(self._aiming.template(text) for text in session.waiter.typed & {*waiting}))
         self._news = Messages(start)
         so_far = session.waiter.activity.since(0)
-        self._background = {one.address for one in so_far if isinstance(one, HttpRequest) and not one.prompted}
+        self._background = {
+            (one.method, one.address) for one in so_far if isinstance(one, HttpRequest) and not one.prompted
+        }
 
     def actions(self, performed: Sequence[Performed], *, follows_others: bool = False) -> list[RouteAction]:
         self._seen += [screen for one in performed for screen in (one.before, one.after)]
@@ -127,11 +131,12 @@ class Recorder:
         def lasts(check: Check) -> bool:
             return self._session.waiter.holds([self._session.bind(check)], end)
 
+        all_cited, cited = cited, [one for one in cited if not self._is_leftover(one)]
         exact = checks_for(cited, cited_on, self._checking, tv=self._node.tv)
         found = [self._discreet(check, element, cited_on) for check, element in zip(exact, cited, strict=True)]
         proof = [check for check in self._safe(check for check in found if check) if lasts(check)]
         only_the_screen, own = all(map(self._held_at_start, proof)), [one for one in actions if not one.optional]
-        if proof and own:
+        if (proof or (all_cited and not cited)) and own:
             # What was deleted cannot be cited. The cited elements then prove the screen on which it is gone.
             proof += self._safe(Change(self._start, end, self._checking).losses(only_asked_for=not only_the_screen))
         if proof and only_the_screen:
@@ -152,6 +157,14 @@ class Recorder:
         if screen.secret_in(element):
             return Comparison(TextOf(selector), "!=", Template())
         return discreet(comparison(TextOf(selector), screen.text_of(element), self._checking), self._session)
+
+    def _is_leftover(self, cited: Element) -> bool:
+        """A row with a generated name that was there before the goal, as other runs leave them."""
+        name = cited.name
+        in_a_list = any(one.role in (*ROW_ROLES, "list") for one in cited.ancestors())
+        was_there = any(one.name == name for one in self._start.elements)
+        is_generated = any(not found[0].isdecimal() for found, _ in volatile_parts(name, generated=True))
+        return in_a_list and was_there and is_generated and not self._checking.template(name).names
 
     def _message(self, text: str) -> Template:
         template = self._checking.template(text)

@@ -20,6 +20,10 @@ class Write:
     """The typed values that were in it."""
     repeats: bool = False
     """The app sends it more than once, so a second one is no double submission."""
+    times: int = field(default=1, compare=False)
+    """To how many different paths it goes, as when several rows are deleted at once."""
+    after: int = field(default=0, compare=False)
+    """How many of the step's requests came before its action. Never stored."""
     fields: str = field(default="", compare=False)
     """A fingerprint of the names in its body, by which it is known at another path."""
     row: tuple[str, ...] = field(default=(), compare=False)

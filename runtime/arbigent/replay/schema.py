@@ -31,6 +31,7 @@ def route_schema() -> dict[str, Any]:
             "description": "The class of its answer. refused is an answer of 2xx that reports an error.",
         },
         "carries": _texts("The typed values that it must hold."),
+        "times": {"type": "integer", "minimum": 1, "default": 1, "description": "To how many different paths it goes."},
         "fields": _text("A fingerprint of the names in its body, by which it is known at another path."),
         "repeats": _flag("The app may send it more than once."),
     }

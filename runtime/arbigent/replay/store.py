@@ -146,6 +146,8 @@ class ScenarioRoutes:
             self.unverified.add(place)
 
     def propose(self, place: str, stored: Stored, log: StepLog) -> None:
+        if self.verifying:
+            return  # That run writes no files, so nobody could review it.
         self.store.propose(place, stored, log)
         self._proposed[place], self._logs[place] = stored, log
 

@@ -79,7 +79,11 @@ def spare_selectors(chosen: Selector, element: Element, screen: Screen, wording:
         keeps_its_words = chosen.text is None or other.text is not None or bool(named & texts(other.inside))
         return other != chosen and named <= texts(other) and keeps_its_words and not other.ordinal
 
-    found = islice(selectors_for(element, screen, wording), _MOST_TRIED)
+    found = list(islice(selectors_for(element, screen, wording), _MOST_TRIED))
+    if isinstance(chosen.text, Template) and wording.has_number(element.name):
+        # "6 Pages" may count what the goal adds. "Room 6" beside "Room 7" finds both, and so is not taken.
+        counter = replace(chosen, text=wording.lasting(element.name, vary="numbers"))
+        found = [counter] * (find(bind(counter, wording.values), screen) == [element]) + found
     return list(islice(dict.fromkeys(filter(is_safe, found)), _MOST_SPARES))
 
 

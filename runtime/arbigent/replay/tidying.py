@@ -60,6 +60,8 @@ def _is_idle(one: Performed, following: Performed | None) -> bool:
     if isinstance(action, InputText | SelectText) or at_a_spot or one.caused_work or not same_content:
         return False
     element, now = one.element, one.after.focused
+    if isinstance(action, Click) and following and isinstance(following.action, PressKey) and not following.element:
+        return False  # A key acts on what is selected, and that may not be so by chance next time.
     if isinstance(action, Click) and element and element.facts.editable and following:
         return isinstance(following.action, InputText) and now is not None and following.element is now
     moved_focus = element is None and one.before.layout != one.after.layout

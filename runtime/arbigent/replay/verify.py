@@ -1,10 +1,12 @@
 """The replay of a new route before it is saved. What held both times is kept, and what differed is taken to vary."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from arbigent.core.errors import StepFailure
 from arbigent.core.evidence import HttpRequest
+from arbigent.replay.decide import unseen
 from arbigent.replay.effects import altered, still_to_come
 from arbigent.replay.monitor import Monitor
 from arbigent.replay.play import Done, Player
@@ -12,10 +14,12 @@ from arbigent.replay.route import Route, RouteAction, Write
 from arbigent.replay.variables import holds_secret
 from arbigent.replay.varying import loosened
 from arbigent.replay.writes import Match, match_writes
-from arbigent.screen.heuristics import is_alarming
-from arbigent.screen.messages import Messages, is_alert, shape_of
+from arbigent.screen.checks import unmet
+from arbigent.screen.heuristics import reads_as_error
+from arbigent.screen.messages import Messages, common_form, is_alert, is_recorded
 from arbigent.screen.model import Screen
 from arbigent.screen.wording import Wording
+from arbigent_dsl.language.printing import write as written
 from arbigent_dsl.language.templates import Template, parse_template
 from arbigent_dsl.language.tree import AnyOf, Check, Comparison, RequestPattern, Selector, TextOf, Visible
 
@@ -26,14 +30,26 @@ _BY_CHANCE = 3
 
 
 class Verifier(Player):
-    """Raises as a replay does where the route would fail however it were kept."""
+    """Raises as a replay does where the route would fail however it were kept.
 
-    def __init__(self, route: Route, expect: Sequence[Check], monitor: Monitor, wording: Wording, **more: Any) -> None:
+    `clear` raises unless a judge finds no failure in messages that the recording did not see. A proposal has no judge.
+    """
+
+    def __init__(
+        self,
+        route: Route,
+        expect: Sequence[Check],
+        monitor: Monitor,
+        wording: Wording,
+        clear: Callable[[Sequence[str], StepFailure], None] | None,
+        **more: Any,
+    ) -> None:
         # Writes are judged at the end, once it is known which of them came again.
         bare = tuple(replace(action, writes=()) for action in route.actions)
         super().__init__(replace(route, actions=bare), expect or monitor.session.bind(route.proof), monitor, **more)
         self.proof_held = False
         self._original = route
+        self._clear = clear
         self._has_expect = bool(expect)
         self._wording = replace(wording, values=dict(wording.values))
         self._news = Messages(monitor.start)
@@ -45,11 +61,12 @@ class Verifier(Player):
         actions = self._with_writes([done.action for done in self.done])
         proof = original.proof if self._has_expect else self._loosened_proof(self._waiter.settled()) or original.proof
         route = replace(original, actions=actions, proof=proof)
-        outcome = self.monitor.at_end(
-            session.bind(route.writes), self.proof if self._has_expect else session.bind(proof)
-        )
+        outcome = self.monitor.at_end(self.proof if self._has_expect else session.bind(proof), route.writes)
         if outcome.fails:
             raise outcome.failure()
+        for match in outcome.moved:
+            now = match.request and f"{match.request.method} {match.request.address}"
+            self._log.warn(f"{written(match.write.request)} went to {now}, so a later run may have to heal the route")
         return route
 
     def _with_its_target(self, action: RouteAction) -> RouteAction:
@@ -77,6 +94,11 @@ class Verifier(Player):
         waiter.after_reaction()
         self.monitor.await_answers()
         after = waiter.settled()
+        lost = [effect for effect, now in zip(action.effects, kept(after), strict=True) if now is None]
+        essential = self._session.bind(tuple(one for one in lost if self._is_essential(one, action)))
+        message = f"action {number} of the route ({action.summary}) did not have its recorded effect"
+        if failure := unmet(essential, after, waiter.activity.in_scope, message):
+            raise failure
         aim = self._aim(action, before)
         still_alters = bool(aim and aim.element and altered(action.do, aim.element, before, after) is not False)
         action = replace(
@@ -84,27 +106,37 @@ class Verifier(Player):
         )
         return Done(self._with_messages(action, before, after))
 
+    def _is_essential(self, effect: Check, action: RouteAction) -> bool:
+        """The goal's own data, and the state of a toggle, never count as something that varies."""
+        if isinstance(effect, Visible) and {"checked", "unchecked"} & set(effect.selector.states):
+            return True
+        return not isinstance(effect, AnyOf) and bool(self.monitor.data_of(replace(action, effects=(effect,))))
+
     def _with_messages(self, action: RouteAction, before: Screen, after: Screen) -> RouteAction:
-        """A likely error that the recording did not see is never taken for normal."""
+        values = self._session.values
         self._news.absorb(before)
-        known = {shape_of(one.render(self._session.values)) for one in self._original.messages}
+        known = [one.render(values) for one in self._original.messages]
         said = [text for text in self._news.peek(after) if is_alert(text) or not action.new_content]
-        new = [text for text in said if shape_of(text.name) not in known]
+        new = [text for text in said if not is_recorded(text, known)]
         self._news.absorb(after)
-        if any(map(is_alarming, new)):
-            self.monitor.after_action(action)
-            if self.monitor.messages:
-                raise self.monitor.stale_message()
-        heard = (self._wording.template(text.name) for text in new)
-        messages = tuple(
-            dict.fromkeys([*action.messages, *(one for one in heard if not holds_secret(one, self._session))])
-        )
-        # Where a text gave way to another, the next run may well show a third.
-        shown = {shape_of(text.name) for text in after.text_elements}
-        varies = any(not is_alert(text) for text in new) and any(
-            shape_of(one.render(self._session.values)) not in shown for one in action.messages
-        )
-        return replace(action, messages=messages, new_content=action.new_content or varies)
+        # A message that the project tolerates, or that a check names, needs no clearing.
+        new = self.monitor.unexplained(new, action, after)
+        if not new:
+            return action
+        own = [one.render(values) for one in action.messages]
+        gone = [message for message in own if not any(is_recorded(text, [message]) for text in after.text_elements)]
+        forms = [next(filter(None, (common_form(text.name, old) for old in gone)), None) for text in new]
+        names = [text.name for text in new]
+        doubt = StepFailure(unseen(names).message, hint=unseen(names).hint, position=action.position)
+        if self._clear:
+            self._clear(names, doubt)
+        elif any(map(reads_as_error, new)) or (gone and not all(forms)):
+            raise doubt
+        heard = (self._wording.template(form or name) for form, name in zip(forms, names, strict=True))
+        messages = dict.fromkeys([*action.messages, *(one for one in heard if not holds_secret(one, self._session))])
+        # Where a text gave way to quite another, the next run may well show a third.
+        varies = bool(gone) and any(not (form or is_alert(text)) for form, text in zip(forms, new, strict=True))
+        return replace(action, messages=tuple(messages), new_content=action.new_content or varies)
 
     def _agreeing(self, effect: Check, before: Screen, screen: Screen) -> Check | None:
         def holds(check: Check) -> bool:
@@ -175,7 +207,8 @@ def _agreed(write: Write, match: Match, carried: set[Template]) -> Write | None:
     values = {text: bound.render({}) for text, bound in zip(write.carries, match.write.carries, strict=True)}
     excused = [text for text, value in values.items() if len(value) <= _BY_CHANCE or text in carried]
     kept = tuple(text for text, value in values.items() if value not in match.lost_values or text not in excused)
-    return replace(write, carries=kept, repeats=write.repeats or match.double is not None)
+    times = write.times if write.times == match.records else 1
+    return replace(write, carries=kept, repeats=write.repeats or match.double is not None, times=times)
 
 
 def _retargeted(effect: Check, old: Selector | None, new: Selector | None) -> Check:

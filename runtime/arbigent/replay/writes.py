@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -76,18 +76,21 @@ def record_writes(
     values: Mapping[Template, str],
     wording: Wording,
     secrets: Secrets,
-    background: Collection[str],
+    background: Collection[tuple[str, str]],
 ) -> tuple[Write, ...]:
-    """Those of one action. `values` were typed, and the app writes to the `background` addresses by itself."""
-    found: dict[Write, Write] = {}
+    """Those of one action. `values` were typed, and the app sends the `background` methods and addresses by itself."""
+    found: dict[Write, list[HttpRequest]] = {}
     for request in (event for event in events if isinstance(event, HttpRequest) and event.status_class):
         if not is_write_with(request, values.values()):
             continue
         carried = tuple(text for text, value in values.items() if carries(request, value))
-        if carried or (request.prompted and request.address not in background):
+        if carried or (request.prompted and (request.method, request.address) not in background):
             write = Write(pattern_for(request, wording, secrets), request.status_class, carried)
-            found[write] = replace(write, repeats=write in found, fields=fields_of(request))
-    return tuple(found.values())
+            found.setdefault(write, []).append(request)
+    return tuple(
+        replace(write, repeats=len(sent) > 1, times=len({one.path for one in sent}), fields=fields_of(sent[-1]))
+        for write, sent in found.items()
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +102,8 @@ class Match:
     moved: bool = False
     """The request went to another path."""
     double: HttpRequest | None = None
+    records: int = 1
+    """To how many different paths it went as recorded."""
     stray: bool = False
     """It is about another record than its action's row."""
 
@@ -111,38 +116,48 @@ class Match:
         return self.request is not None and _agrees(self.write, self.request)
 
 
-def match_writes(writes: Sequence[Write], requests: Iterable[HttpRequest]) -> list[Match]:
+def match_writes(
+    writes: Sequence[Write],
+    requests: Iterable[HttpRequest],
+    is_tolerated: Callable[[HttpRequest], bool] = lambda _: False,
+) -> list[Match]:
     """Each request stands for at most one write. Their variables are already filled in."""
-    sent = [request for request in requests if request.may_write]
-    free = list(sent)
+    sent = {place: request for place, request in enumerate(requests) if request.may_write}
+    free = dict(sent)
     found: dict[int, Match] = {}
 
     def is_unrecorded(request: HttpRequest) -> bool:
-        return not any(names_request(write.request, request) for write in writes)
+        return not is_tolerated(request) and not any(names_request(write.request, request) for write in writes)
 
     # Those that agree in everything are paired first. A later write goes first, as it may hold all earlier values.
     for wanted in ("agrees", "same path", "moved"):
         for at, write in reversed(list(enumerate(writes))):
             if at in found:
                 continue
+            # Typed values tell a write wherever it comes. Without them, only its place does.
+            later = [(place, one) for place, one in free.items() if write.carries or place >= write.after]
             if wanted == "moved":
-                fitting = [one for one in free if is_unrecorded(one) and _is_same_write_elsewhere(write, one)]
+                fitting = [place for place, one in later if is_unrecorded(one) and _is_same_write_elsewhere(write, one)]
             else:
-                fitting = [one for one in free if names_request(write.request, one)]
-                fitting = [one for one in fitting if wanted == "same path" or _agrees(write, one)]
+                later = [(place, one) for place, one in later if names_request(write.request, one)]
+                fitting = [place for place, one in later if wanted == "same path" or _agrees(write, one)]
             if fitting:
-                free.remove(fitting[-1])
-                found[at] = Match(write, fitting[-1], moved=wanted == "moved")
+                found[at] = Match(write, free.pop(fitting[-1]), moved=wanted == "moved")
     matches = [found.get(at, Match(write)) for at, write in enumerate(writes)]
     all_came = len(found) == len(writes)
     return [
         replace(
             match,
-            double=next((one for one in free if _doubles(match, one)), None),
-            stray=all_came and _strays(match.write, sent),
+            double=next((one for one in free.values() if _doubles(match, one)), None),
+            records=match.write.times if match.moved else _records(match.write, sent.values()),
+            stray=all_came and _strays(match.write, sent.values()),
         )
         for match in matches
     ]
+
+
+def _records(write: Write, sent: Iterable[HttpRequest]) -> int:
+    return max(1, len({one.path for one in sent if names_request(write.request, one) and _agrees(write, one)}))
 
 
 def _strays(write: Write, sent: Iterable[HttpRequest]) -> bool:
@@ -171,7 +186,8 @@ def _is_same_write_elsewhere(write: Write, request: HttpRequest) -> bool:
     names = [name for name in re.split("[/#]", path) if name and "*" not in name]
     keeps_its_name = bool(names) and names[-1] in re.split("[/#]", request.address)
     is_alike = request.method != "POST" and fields_of(request) == write.fields and not request.graphql
-    return request.method == write.request.method and (keeps_its_name or is_alike)
+    same_key = path.endswith("*") == is_record_key(request.path.rpartition("/")[2])
+    return request.method == write.request.method and same_key and (keeps_its_name or is_alike)
 
 
 def _doubles(match: Match, other: HttpRequest) -> bool:

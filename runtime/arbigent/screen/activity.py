@@ -1,6 +1,7 @@
 """What an app has done behind its screen, and which part of that belongs to which step."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from arbigent.core.driver import Driver
 from arbigent.core.evidence import AppEvent, Download, HttpRequest
@@ -41,12 +42,25 @@ class Activity:
     def begin_action(self) -> None:
         self._last_action = self.mark()
 
-    def take(self) -> list[AppEvent]:
-        """Each event once, for the step that ends now. A read that is still open waits for a later step."""
+    def take(self, *, failed: bool = False) -> list[AppEvent]:
+        """Each event once, for the step that ends now. What is under way and not overdue waits for a later one."""
         events = self.since(0)
         places, self._taken = [*self._held_back, *range(self._taken, len(events))], len(events)
-        self._held_back = [at for at in places if _is_open_read(events[at])]
-        return [events[at] for at in places if not _is_open_read(events[at])]
+        held = [at for at in places if _is_open_read(events[at]) or (not failed and self._is_under_way(at, events[at]))]
+        self._held_back = held
+        return [events[at] for at in sorted(set(places) - set(held))]
+
+    def to_judge(self, is_wanted: Callable[[HttpRequest], bool]) -> list[AppEvent]:
+        """All in scope. A write that has just begun, such as a session's ping, counts as cancelled unless wanted."""
+        return [
+            replace(event, pending=False, cancelled=True)
+            if isinstance(event, HttpRequest) and self._is_under_way(at, event) and not is_wanted(event)
+            else event
+            for at, event in enumerate(self.since(self._scope), self._scope)
+        ]
+
+    def _is_under_way(self, at: int, event: AppEvent) -> bool:
+        return isinstance(event, HttpRequest) and event.unanswered and event.may_write and at not in self._given_up
 
     def pending_writes(self, until: int, is_write: Callable[[HttpRequest], bool]) -> list[int]:
         """Downloads count too. Past the mark `until`, only what was prompted does, or polling would never end."""
@@ -57,8 +71,9 @@ class Activity:
                 return wanted and not self.is_expected(event)
             return isinstance(event, Download) and event.pending
 
-        events = enumerate(self.since(self._taken), self._taken)
-        return [at for at, event in events if at not in self._given_up and is_awaited(at, event)]
+        events = self.since(0)
+        places = (*self._held_back, *range(self._taken, len(events)))
+        return [at for at in places if at not in self._given_up and is_awaited(at, events[at])]
 
     def pending_reads(self) -> list[int]:
         """Those that the last action or page load caused."""

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
+from difflib import SequenceMatcher
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from urllib.parse import urlsplit
 
-from arbigent.screen.heuristics import without_times
+from arbigent.screen.heuristics import reads_as_error, without_times
 from arbigent.screen.model import Element, Screen
 from arbigent.screen.rows import ROW_ROLES, groups_around, is_row
 from arbigent.screen.text import fold
@@ -20,10 +22,32 @@ _MOST_IN_PLACE_OF_A_PAGE = 6
 
 
 @lru_cache(maxsize=20_000)
-def shape_of(message: str) -> str:
-    """Equal for two texts that differ only in numbers, times, plurals, case or punctuation."""
-    words = re.findall(r"\w+", without_times(fold(message)))
-    return " ".join(word.removesuffix("s") for word in words if not any(map(str.isdigit, word)))
+def shape_of(message: str, keeping: str = "") -> str:
+    """Equal for two texts that differ only in numbers, times, plurals, case or punctuation.
+
+    `keeping` is a pattern for the numbers that do count. A lone `*` stays too.
+    """
+    words = re.findall(r"\w+|(?<!\S)\*(?!\S)", without_times(fold(message)))
+    kept = (word for word in words if not any(map(str.isdigit, word)) or re.fullmatch(keeping, word))
+    return " ".join(word.removesuffix("s") for word in kept)
+
+
+def is_recorded(text: Element, recorded: Iterable[str], redact: Callable[[str], str] = str) -> bool:
+    """Numbers may differ, but none is not some. A `*` in a recorded message stands for any words but an error's."""
+    now = {shape_of(text.name, "0"), shape_of(redact(text.name), "0")}
+    shapes = {shape_of(message, "0") for message in recorded}
+    fits_a_pattern = any(fnmatchcase(shape, one) for shape in now for one in shapes if "*" in one)
+    return bool(now & shapes) or (fits_a_pattern and not reads_as_error(text))
+
+
+def common_form(one: str, other: str) -> str | None:
+    """With `*` for the words in which two messages differ, if most are the same."""
+    words, others = one.split(), other.split()
+    steps = SequenceMatcher(None, words, others, autojunk=False).get_opcodes()
+    same = sum(end - start for tag, start, end, _, _ in steps if tag == "equal")
+    if same < 2 or 2 * same < max(len(words), len(others)):
+        return None
+    return " ".join(" ".join(words[start:end]) if tag == "equal" else "*" for tag, start, end, _, _ in steps)
 
 
 def is_alert(text: Element) -> bool:
@@ -87,10 +111,21 @@ class Messages:
         self._known.add(text)
 
     def peek(self, screen: Screen) -> list[Element]:
-        found = [text for text in screen.text_elements if text.name not in self._known and is_message(text, screen)]
+        new = (text for text in screen.text_elements if text.name not in self._known)
+        found = [text for text in new if is_message(text, screen) or self._is_in_list_of_messages(text, screen)]
         # A counter that has moved on says nothing new.
         shapes = set(map(shape_of, self._known)) if found else ()
         return [text for text in found if shape_of(text.name) not in shapes]
+
+    def _is_in_list_of_messages(self, text: Element, screen: Screen) -> bool:
+        """Server frameworks put errors in a list of their own, which has no controls and was not there before."""
+        roles = {one.role: one for one in reversed((text, *text.ancestors()))}
+        if "list" not in roles or text.facts.obscured or not ("form" in roles or reads_as_error(text)):
+            return False
+        parts = screen.within(roles["list"])
+        return len(parts) <= _MOST_ON_A_PAGE and not any(
+            one.facts.actionable or one.name in self._known for one in parts
+        )
 
 
 def faded_toast(seen: Screen, now: Screen, wording: Wording) -> list[Element]:

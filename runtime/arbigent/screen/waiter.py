@@ -44,6 +44,7 @@ class Waiter:
         self.masking: Masking | None = None
         self.timeout = timeout
         self.activity = Activity(driver, set() if long_polls is None else long_polls)
+        self.typed: set[str] = set()
         self.saw_work = False
         """Whether the device was busy at any read since the last action."""
         self._tree: RawTree | None = None
@@ -60,6 +61,8 @@ class Waiter:
         self.forget()
         self.saw_work = False
         self.activity.begin_action()
+        if isinstance(action, TypeText):
+            self.typed.add(action.text)
         self.driver.perform(action)
 
     def forget(self) -> None:

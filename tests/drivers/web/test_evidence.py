@@ -102,3 +102,17 @@ def test_a_graphql_request_is_known_by_its_operation(body, found):
 )
 def test_a_site_is_a_registrable_domain(one, other, same):
     assert same_site(one, other) is same
+
+
+@pytest.mark.parametrize(("then", "aborted"), [("", True), ("location = '/next'", False)])
+def test_a_write_that_the_page_gives_up_is_told_from_one_that_it_leaves_behind(fresh_page, site, then, aborted):
+    site.routes["/save"] = lambda _: str(site.closing.wait(20))
+    site.page("<title>done</title>", "/next")
+    fresh_page.show(f"""<button onclick="save(); {then}">Save</button><script>
+        const signal = () => AbortSignal.timeout({100 if aborted else 60_000})
+        const save = () => fetch("/save", {{method: "POST", signal: signal()}}).catch(() => document.title = "done")
+        </script>""")
+    fresh_page.tap("button")
+    fresh_page.expect('title == "done"')
+    (save,) = (one for one in fresh_page.driver.events() if isinstance(one, HttpRequest) and one.is_write)
+    assert save.aborted is aborted

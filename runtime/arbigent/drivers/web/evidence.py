@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
@@ -43,7 +44,7 @@ class Evidence:
         self.is_lent = False
         """The Maestro CLI acts, and we cannot see when."""
         self._open: dict[Request, int] = {}
-        self._prompted_until = 0.0
+        self._prompted_until = self._acted_at = 0.0
         self._answered_since_action: set[tuple[str, str]] = set()
         self._error_count = 0
         self._lists: dict[str, Response] = {}
@@ -55,6 +56,9 @@ class Evidence:
         context.on("response", self._on_response)
         context.on("requestfinished", self._on_end)
         context.on("requestfailed", self._on_end)
+
+    def before_action(self) -> None:
+        self._acted_at = time.monotonic()
 
     def prompt(self) -> None:
         """An action or a page load has given the page a reason to send something."""
@@ -149,10 +153,18 @@ class Evidence:
         at, failure = self._open.pop(request, None), request.failure or ""
         cancelled = failure in _CANCELLED
         if at is not None:
-            self._update(at, failure=failure, cancelled=cancelled)
+            event = self.events[at]
+            assert isinstance(event, HttpRequest)
+            aborted = failure == _CANCELLED[0] and event.prompted and event.started > self._acted_at
+            self._update(at, failure=failure, cancelled=cancelled, aborted=aborted and not self._is_leaving())
             self._note_answer(at)
         elif failure and not cancelled and request.url.startswith("http"):
             self.events.append(replace(self._event_of(request), failure=failure, pending=False))
+
+    def _is_leaving(self) -> bool:
+        """A page that asks for the next one drops its requests before that has come."""
+        pages = (one for one in reversed(self.events) if isinstance(one, HttpRequest) and one.kind == "page")
+        return self.is_lent or any(page.started > self._acted_at for page in islice(pages, 1))
 
     def _note_answer(self, at: int) -> None:
         self._update(at, pending=False)

@@ -146,6 +146,7 @@ class Session:
 
     def before_action(self) -> None:
         self.dialogs.answered.clear()
+        self.evidence.before_action()
         self.stir()
 
     def stir(self) -> None:
