@@ -99,6 +99,7 @@ class _ScenarioLowering:
             platforms=definition.platforms,
             max_retry=definition.max_retry,
             tolerate=definition.tolerate,
+            web=definition.web,
             allow_crash=definition.allow_crash,
             timeout_ms=definition.timeout_ms,
             note=definition.note,

@@ -7,7 +7,7 @@ from arbigent_dsl.language.templates import Template
 from arbigent_dsl.language.tree import Check, Platform, Tolerance
 from arbigent_dsl.maestro.model import FlowLibrary
 from arbigent_dsl.plan.nodes import Node
-from arbigent_dsl.project.settings import Settings
+from arbigent_dsl.project.settings import BrowserSettings, Settings
 from arbigent_dsl.source.diagnostics import Diagnostic
 from arbigent_dsl.source.position import Position
 
@@ -29,6 +29,7 @@ class Scenario:
     max_retry: int | None = None
     """As the user wrote it. Without it, only the model's mistakes and the environment's faults are retried."""
     tolerate: tuple[Tolerance, ...] = ()
+    web: BrowserSettings | None = None
     allow_crash: bool = False
     timeout_ms: int | None = None
     """A limit for each attempt, its whole chain included."""
@@ -62,6 +63,13 @@ class Plan:
     """From each glob that was looked up to what it matched."""
     warnings: tuple[Diagnostic, ...] = field(default=(), compare=False)
     """The compiler's, which every run repeats."""
+
+    def browser_settings(self, scenario_id: str) -> BrowserSettings:
+        """A scenario's own override those of its ancestors, and those override the project's."""
+        settings = self.settings.web.options or BrowserSettings()
+        for each in self.chain(scenario_id):
+            settings = settings.overridden_by(each.web) if each.web else settings
+        return settings
 
     def chain(self, scenario_id: str) -> list[Scenario]:
         """A scenario and its ancestors, the root first."""

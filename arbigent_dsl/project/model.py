@@ -8,7 +8,7 @@ from arbigent_dsl.language.templates import Template
 from arbigent_dsl.language.tree import Check, Platform, Reading, Selector, Tolerance
 from arbigent_dsl.project.exchanges import HttpCall, Mock, Program
 from arbigent_dsl.project.flows import Flows, FlowSource
-from arbigent_dsl.project.settings import AiOptions, Settings
+from arbigent_dsl.project.settings import AiOptions, BrowserSettings, Settings
 from arbigent_dsl.source.position import Position
 
 INPUT_PREFIX = "inputs."
@@ -189,6 +189,7 @@ class Definition:
     max_retry: int | None = None
     """As written, here or in the settings."""
     tolerate: tuple[Tolerance, ...] = ()
+    web: BrowserSettings | None = None
     allow_crash: bool = False
     timeout_ms: int | None = None
     note: str = ""

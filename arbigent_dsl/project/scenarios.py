@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 
+from arbigent_dsl.project.browsers import read_browser_settings
 from arbigent_dsl.project.flows import Flows
 from arbigent_dsl.project.labels import read_platforms, read_tags
 from arbigent_dsl.project.model import (
@@ -52,7 +53,7 @@ class ScenarioReader:
         return definition
 
     def reusable(self, record: Record) -> Definition:
-        for key in ("dependency", "tags", "os", "finally", "timeoutMs", "session", "each"):
+        for key in ("dependency", "tags", "os", "web", "finally", "timeoutMs", "session", "each"):
             if record.get(key):
                 message = f'a reusable scenario cannot have "{key}"'
                 self._problems.error(record.key_at(key), "reusable", message, _CALLERS_OWN)
@@ -85,6 +86,7 @@ class ScenarioReader:
             platforms=read_platforms(record),
             max_retry=record.get("maxRetry", self._max_retry),
             tolerate=self._phrases.tolerances(record),
+            web=read_browser_settings(record["web"], self._phrases, self._problems),
             allow_crash=record["allowCrash"],
             timeout_ms=record.get("timeoutMs"),
             note=record.get("noteForHumans", ""),

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from arbigent_dsl.language.templates import Template
 from arbigent_dsl.language.tree import Platform, Tolerance
 
+BrowserName = Literal["chromium", "firefox", "webkit"]
 MaestroEngine = Literal["auto", "cli", "builtin"]
 
 UNIQUE = "unique"
@@ -37,10 +38,49 @@ class Server:
 
 
 @dataclass(frozen=True, slots=True)
+class BasicAuth:
+    username: Template
+    password: Template
+
+
+@dataclass(frozen=True, slots=True)
+class BrowserSettings:
+    """Those keys of `web` that a scenario may set too. What is not written is `None`."""
+
+    browser: BrowserName | None = None
+    device: str | None = None
+    viewport: tuple[int, int] | None = None
+    locale: str | None = None
+    timezone: str | None = None
+    color_scheme: Literal["light", "dark"] | None = None
+    clock: str | None = None
+    """A moment in ISO 8601, with its offset."""
+    headers: Mapping[str, Template] = field(default_factory=dict)
+    """By name, in lower case."""
+    basic_auth: BasicAuth | None = None
+    ignore_https_errors: bool | None = None
+
+    def overridden_by(self, other: "BrowserSettings") -> "BrowserSettings":
+        """Headers add up. A device brings its own viewport."""
+        written: dict[str, Any] = {
+            one.name: value for one in fields(other) if (value := getattr(other, one.name)) is not None
+        }
+        written["headers"] = {**self.headers, **other.headers}
+        base = replace(self, viewport=None) if other.device else self
+        return replace(base, **written)
+
+    @property
+    def variable_names(self) -> list[str]:
+        account = (self.basic_auth.username, self.basic_auth.password) if self.basic_auth else ()
+        return [name for text in (*self.headers.values(), *account) for name in text.names]
+
+
+@dataclass(frozen=True, slots=True)
 class WebSettings:
     base_url: Template | None = None
     server: Server | None = None
     viewport: tuple[int, int] = (1280, 800)
+    options: BrowserSettings | None = None
 
     @property
     def picks_its_port(self) -> bool:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from arbigent_dsl.project.browsers import read_browser_settings
 from arbigent_dsl.project.mcp import read_mcp_servers
 from arbigent_dsl.project.model import Binding, GoalDefaults, Reference
 from arbigent_dsl.project.options import additional_actions, ai_options, choice, prompt_template
@@ -104,7 +105,7 @@ def _web(web: Record | None, phrases: Phrases, sources: Sources, problems: Colle
     if base_url and not served and not re.match(r"(?i)[a-z][a-z0-9+.-]*://|\{\{", web["baseUrl"]):
         problems.error(web.at("baseUrl"), "web", '"baseUrl" must be a whole URL', "start it with http:// or https://")
     width, height = map(int, re.findall(r"\d+", web["viewport"]))
-    return WebSettings(base_url, server, (width, height))
+    return WebSettings(base_url, server, (width, height), read_browser_settings(web, phrases, problems))
 
 
 def _web_server(web: Record, sources: Sources, problems: Collector) -> Server | None:

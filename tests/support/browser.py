@@ -10,6 +10,7 @@
 
 import atexit
 import itertools
+import os
 import threading
 from contextlib import contextmanager
 from functools import cache
@@ -19,14 +20,17 @@ from pathlib import Path
 import pytest
 
 from arbigent.core.actions import Target
+from arbigent.core.browser import BrowserSetup
 from arbigent.core.clock import Clock
 from arbigent.core.errors import FatalFault
-from arbigent.drivers.options import DriverRequest
+from arbigent.drivers.options import DeviceOptions, DriverRequest
 from arbigent.drivers.servers import serving
 from arbigent.drivers.web.driver import open_driver
-from arbigent_dsl.project.settings import Server
+from arbigent_dsl.project.settings import BrowserSettings, Server
 from tests.support.needs import ROOT, missing
 
+BROWSER = os.environ.get("ARBIGENT_TEST_BROWSER")
+"""Another than Chromium, for `browser` and the fixtures that build on it."""
 SHOP = ROOT / "examples/shop/site"
 
 
@@ -37,13 +41,14 @@ def driver_request(**fields):
 @cache
 def shared_driver():
     """It can be lent to the Maestro CLI. Do not close it."""
-    driver = open_driver(driver_request(will_lend=True))
+    driver = open_driver(driver_request(will_lend=True, options=DeviceOptions(browser=BROWSER)))
     atexit.register(driver.close)
     return driver
 
 
 def fresh_driver(base_url=""):
     driver = shared_driver()
+    driver.set_up(BrowserSetup(BrowserSettings(browser=BROWSER)))
     try:
         driver.begin_attempt()
     except FatalFault as fault:

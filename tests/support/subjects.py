@@ -54,6 +54,11 @@ def widgets():
     return serving(_installed("widgets"))
 
 
+def playwright_for_firefox():
+    """A folder for PYTHONPATH. Later releases send a command that no released Firefox knows."""
+    return _installed("playwright-1.63")
+
+
 def miniwob():
     return serving(_installed("miniwob") / "miniwob/html")
 
@@ -337,6 +342,7 @@ def install():
     installers = {"wagtail": _install_wagtail, "jupyterlab": _install_jupyterlab}
     installers |= {f"django-{version}": partial(_install_django, version) for version in DJANGO_VERSIONS}
     installers |= {"todomvc": _install_todomvc, "miniwob": _install_miniwob, "widgets": _install_widgets}
+    installers["playwright-1.63"] = lambda folder: _pip("playwright==1.63.*", into=folder)
     FOLDER.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(_install, installers, installers.values()))

@@ -1,6 +1,7 @@
 """`snapshot` steps: the screen against a picture that a person approved."""
 
 import threading
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,6 +33,12 @@ class Snapshots:
         self._update = update
         self._written: set[Path] = set()
         self._lock = threading.Lock()
+
+    def within(self, name: str) -> "Snapshots":
+        """The same run's, in the folder of another browser or device."""
+        other = copy(self)
+        other._platform = name
+        return other
 
     def file(self, node: SnapshotNode) -> Path:
         return self._folder / f"{self._place(node)}.png"

@@ -5,11 +5,13 @@ from email.message import Message
 from urllib.parse import urljoin, urlsplit
 
 import requests
+import urllib3
 from urllib3.exceptions import ConnectTimeoutError
 
 from arbigent.backend.answers import LARGEST, Answer, Examiner, hide_what_is_captured
 from arbigent.backend.content import rendered
 from arbigent.core.addresses import is_http_url
+from arbigent.core.browser import BrowserSetup
 from arbigent.core.errors import EnvironmentFault, LastingFailure, StepFailure
 from arbigent.core.secrets import Secrets
 from arbigent.screen.session import DeviceSession
@@ -32,6 +34,8 @@ class HttpCalls:
         call, browser = node.call, session.driver.browser()
         url = _address(node, session.values, base_url)
         headers, body = rendered(call.content, session.values)
+        setup = browser.setup if browser else BrowserSetup()
+        headers, verify = setup.headers_for(url) | headers, not setup.settings.ignore_https_errors
         cookies = list(browser.cookies_for(url)) if browser else []
         if cookies:
             headers.setdefault("cookie", "; ".join(f"{name}={value}" for name, value in cookies))
@@ -39,7 +43,10 @@ class HttpCalls:
         asked = f"{call.method} {urlsplit(url).path or '/'}"
         try:
             response, content = session.waiter.clock.call(
-                lambda: self._exchange(call.method, url, headers, body, seconds, keep_cookies=not browser), seconds
+                lambda: self._exchange(
+                    call.method, url, headers, body, seconds, keep_cookies=not browser, verify=verify
+                ),
+                seconds,
             )
         except OSError as error:
             raise _unanswered(error, asked, url, seconds) from error
@@ -64,9 +71,18 @@ class HttpCalls:
         session.capture(examiner.capture(call.captures))
 
     def _exchange(
-        self, method: str, url: str, headers: Mapping[str, str], body: bytes | None, seconds: float, keep_cookies: bool
+        self,
+        method: str,
+        url: str,
+        headers: Mapping[str, str],
+        body: bytes | None,
+        seconds: float,
+        keep_cookies: bool,
+        verify: bool,
     ) -> tuple[requests.Response, bytes]:
         with requests.Session() as client:
+            if not verify:
+                urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
             if keep_cookies:
                 client.cookies = self._jar
             # Requests would read a redirect's whole body, to prepare the request that follows it.
@@ -75,7 +91,7 @@ class HttpCalls:
             # An `auth` that changes nothing keeps a .netrc from replacing the step's own Authorization header.
             auth = None if urlsplit(url).username else (lambda same: same)
             with client.request(
-                method, url, headers=encoded, data=body, auth=auth, timeout=seconds, stream=True
+                method, url, headers=encoded, data=body, auth=auth, timeout=seconds, stream=True, verify=verify
             ) as got:
                 content = bytearray()
                 for chunk in got.iter_content(_CHUNK_BYTES):

@@ -41,6 +41,11 @@ device_flags = flag_group(
         help="The build to install on each device first: an .apk, .app or .ipa.",
     ),
     Flag(["--driver"], metavar="NAME", help="A driver that a package adds, instead of the platform's own."),
+    Flag(
+        ["--browser"],
+        type=click.Choice(["chromium", "firefox", "webkit"], case_sensitive=False),
+        help="The browser, instead of settings.web.browser.",
+    ),
     Flag(["--headed/--headless"], default=False, help="Show the browser's window."),
     Flag(["--playwright-server"], metavar="URL", help="Use the browser of a Playwright server."),
     Flag(["--wda-url"], metavar="URL", help="Where WebDriverAgent listens."),

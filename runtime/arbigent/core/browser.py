@@ -1,11 +1,14 @@
 """What a browser can do beyond the actions of a user."""
 
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
+from urllib.parse import urlsplit
 
 from arbigent_dsl.language.tree import RequestPattern
+from arbigent_dsl.project.settings import BrowserSettings
 
 DialogPolicy = Literal["accept", "dismiss", "show"]
 
@@ -21,8 +24,44 @@ class MockedAnswer:
     uses: int = 0
 
 
+@dataclass(frozen=True, slots=True)
+class BrowserSetup:
+    """What a context is opened with. `headers` and `account` have their variables filled in."""
+
+    settings: BrowserSettings = field(default_factory=BrowserSettings)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    account: tuple[str, str] | None = field(default=None, repr=False)
+    origin: str = ""
+    """The only one that gets them, as `origin_of` writes it."""
+
+    def headers_for(self, url: str) -> dict[str, str]:
+        """For a request that is sent past the browser."""
+        if origin_of(url) != self.origin:
+            return {}
+        account = (
+            {"authorization": f"Basic {b64encode(':'.join(self.account).encode()).decode()}"} if self.account else {}
+        )
+        return account | dict(self.headers)
+
+
+def origin_of(url: str) -> str:
+    """As a browser writes it: in lower case, and without the usual port."""
+    parts = urlsplit(url)
+    host = parts.netloc.rpartition("@")[2].lower().removesuffix({"http": ":80", "https": ":443"}.get(parts.scheme, ""))
+    return f"{parts.scheme}://{host}"
+
+
 class BrowserContext(Protocol):
     """That of the present attempt. Its calls raise as a driver's do."""
+
+    def set_up(self, setup: BrowserSetup) -> None:
+        """For the contexts that the driver opens from now on."""
+
+    @property
+    def setup(self) -> BrowserSetup: ...
+
+    def unreported(self) -> str:
+        """The evidence about writes that this browser cannot give, if any."""
 
     def reload(self) -> None: ...
 

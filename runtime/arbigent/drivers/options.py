@@ -5,7 +5,7 @@ from typing import Literal
 from arbigent.core.clock import Clock
 from arbigent.core.errors import FatalFault
 from arbigent.core.events import Log
-from arbigent_dsl.project.settings import Settings
+from arbigent_dsl.project.settings import BrowserName, Settings
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -17,6 +17,8 @@ class DeviceOptions:
     """The build to install, instead of the one that the settings name."""
     driver: str | None = None
     """The name of a driver in the `arbigent.drivers` entry points, to use instead of the platform's own."""
+    browser: BrowserName | None = None
+    """Instead of the one that the settings name."""
     headed: bool = False
     playwright_server: str | None = None
     wda_url: str | None = None

@@ -10,6 +10,7 @@ from arbigent.core.driver import Driver
 from arbigent.core.errors import AppCrashed, AwaitsApproval, FatalFault, Interrupted, LastingFailure
 from arbigent.core.events import AttemptFinished, AttemptStarted
 from arbigent.core.results import Attachment, AttemptResult, Problem, Status, StepResult
+from arbigent.engine.browser_choice import settings_of, setup_of
 from arbigent.engine.chain import ChainRun
 from arbigent.engine.no_device import NoDevice, needs_a_device
 from arbigent.engine.outcomes import Trouble, problem_of, status_of
@@ -203,6 +204,10 @@ class Attempt:
                 self._app_log = driver.end_attempt()
 
     def _begin(self, driver: Driver) -> DeviceSession:
+        if browser := driver.browser():
+            settings = settings_of(self._plan, self._scenario, self._options.devices.browser)
+            browser.set_up(setup_of(settings, self._variables.values, driver.base_url))
+            self._device = driver.name
         driver.begin_attempt()
         on_crash = self._note_crash if any(each.allow_crash for each in self._chain) else None
         supervised = SupervisedDriver(

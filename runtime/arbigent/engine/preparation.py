@@ -11,13 +11,13 @@ from arbigent.core.errors import UsageError
 from arbigent.core.events import Log
 from arbigent.core.variables import Variables, given_values
 from arbigent.drivers.registry import installed_opener
+from arbigent.engine.browser_choice import beyond_the_cli, require_possible
 from arbigent.engine.options import RunOptions
 from arbigent.engine.sizing import workers_for
-from arbigent.engine.web_steps import beyond_the_cli
 from arbigent.maestro.contract import FlowRunner
 from arbigent.maestro.reach import reachable_commands
 from arbigent.replay.inventory import Entry, inventory
-from arbigent.replay.paths import routes_folder
+from arbigent.replay.paths import routes_folder, routes_of
 from arbigent.replay.store import RouteStore
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.maestro.apps import app_variables
@@ -54,10 +54,22 @@ class Preparation:
 
     @cached_property
     def store(self) -> RouteStore:
+        return self._open_store(self.platform)
+
+    @cached_property
+    def _stores(self) -> dict[str, RouteStore]:
+        return {self.platform: self.store}
+
+    def store_for(self, scenario: str) -> RouteStore:
+        """A scenario with a device of its own has its own routes, also for the goals of its dependencies."""
+        name = routes_of(self.plan, scenario, self.platform)
+        return self._stores.get(name) or self._stores.setdefault(name, self._open_store(name))
+
+    def _open_store(self, name: str) -> RouteStore:
         options = self.options
         mode = options.routes or ("auto" if self.plan.settings.use_routes else "off")
         folder = routes_folder(self.plan, self.folder, options.routes_dir)
-        return RouteStore(self.plan, folder, self.folder, self.platform, mode, options.proposals)
+        return RouteStore(self.plan, folder, self.folder, name, mode, options.proposals)
 
     @cached_property
     def runnable(self) -> list[str]:
@@ -66,8 +78,11 @@ class Preparation:
     @cached_property
     def nodes(self) -> list[Node]:
         """Each node that the run can reach, once."""
+        return self._nodes_of(self.runnable)
+
+    def _nodes_of(self, runnable: Sequence[str]) -> list[Node]:
         owners: dict[str, None] = {}
-        for scenario in self.runnable:
+        for scenario in runnable:
             ancestor: str | None = scenario
             line: list[str] = []
             while ancestor is not None and ancestor not in owners:
@@ -79,7 +94,12 @@ class Preparation:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        return list(inventory(self.nodes, self.store))
+        stores = {scenario: self.store_for(scenario) for scenario in self.runnable}
+        return [
+            entry
+            for store in dict.fromkeys(stores.values())
+            for entry in inventory(self._nodes_of([one for one in stores if stores[one] is store]), store)
+        ]
 
     @cached_property
     def workers(self) -> int:
@@ -105,6 +125,11 @@ class Preparation:
             for name in () if "baseUrl" in self.given else settings.web.base_url.names:
                 if name not in values:
                     lines.setdefault(name, f"settings.web.baseUrl: {self._lack(name)}")
+        for scenario in self.runnable if self.platform == "web" else ():
+            names = self.plan.browser_settings(scenario).variable_names
+            known = {*Variables(settings, self.given).values, *self.plan.scenarios[scenario].row} if names else set()
+            for name in (name for name in names if name not in known):
+                lines.setdefault(name, f"{self.plan.scenarios[scenario].position}: under web, {self._lack(name)}")
         for name, line in self._unnamed_apps():
             lines.setdefault(name, line)
         return list(lines.values())
@@ -148,6 +173,7 @@ class Preparation:
             return []
         read = {name for node in self.plan.nodes.values() for name, _ in reads(self.plan, node)}
         read.update(name for default in variable_defaults(settings).values() for name in default.names)
+        read.update(name for one in self.plan.scenarios for name in self.plan.browser_settings(one).variable_names)
         # Flows and their scripts get every variable.
         texts = [*(flow.text.encode(errors="replace") for flow in library.flows.values()), *library.assets.values()]
         return [name for name in strangers if name not in read and not any(name.encode() in text for text in texts)]
@@ -173,6 +199,8 @@ class Preparation:
         if garbled := next((name for name, value in self.given.items() if re.search("[\ud800-\udfff]", value)), None):
             hint = f"give it in UTF-8, and {USE_UTF8}"
             raise UsageError(f'the value of "{garbled}" is not text in this locale', hint=hint)
+        if self.platform == "web":
+            require_possible(self.plan, self.runnable, self.options.devices.browser)
         if self.options.devices.driver:
             installed_opener(self.options.devices.driver)
         listed = len(self.options.devices.devices)
@@ -187,7 +215,8 @@ class Preparation:
         from arbigent.maestro.engines import choose_runner
 
         engine = self.options.maestro_engine or self.plan.settings.maestro.engine
-        if reason := beyond_the_cli(self.nodes) if self.platform == "web" else "":
+        flag = self.options.devices.browser
+        if self.platform == "web" and (reason := beyond_the_cli(self.plan, self.runnable, self.nodes, flag)):
             if engine == "cli":
                 raise UsageError(f"the Maestro CLI {reason}", hint="pass --maestro-engine builtin")
             log("debug", f"Flows run on the built-in engine, because the Maestro CLI {reason}")

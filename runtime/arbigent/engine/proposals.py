@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import get_args
@@ -14,8 +15,8 @@ from arbigent.engine.loading import Project
 from arbigent.engine.options import RunOptions
 from arbigent.replay.file_format import read_stored
 from arbigent.replay.inventory import keys_of
-from arbigent.replay.names import RouteNames
-from arbigent.replay.paths import routes_folder
+from arbigent.replay.names import RouteNames, nodes_of
+from arbigent.replay.paths import routes_folder, routes_of
 from arbigent.replay.store import PROPOSALS, difference, read_files, write_files
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.plan.nodes import Node
@@ -31,6 +32,12 @@ class Proposal:
     proposed: Path
     current: Path
     """Both lack their suffix, as a statement may have a picture beside its file."""
+    dependant: str = ""
+    """The scenario whose device it was recorded on, where that is not its own."""
+
+    @property
+    def tried_by(self) -> str:
+        return self.dependant or self.node.scenario
 
     @property
     def diff(self) -> str:
@@ -53,12 +60,15 @@ def find_proposals(project: Project, options: RunOptions) -> list[Proposal]:
     proposals = options.results_folder / PROPOSALS
     names = RouteNames(project.plan, routes)
     found: dict[str, Proposal] = {}
-    for platform in (platform for platform in platforms if (proposals / platform).is_dir()):
-        for node in project.plan.nodes.values():
+    for platform, scenario in product(platforms, project.plan.scenarios):
+        if not (proposals / (folder := routes_of(project.plan, scenario, platform))).is_dir():
+            continue
+        owners = [scenario] if folder == platform else [each.id for each in project.plan.chain(scenario)]
+        for node in (node for owner in owners for node in nodes_of(project.plan, owner)):
             for key, text in keys_of(node):
-                at = names.place(platform, node.scenario, key)
+                at = names.place(folder, node.scenario, key)
                 if ".yaml" in (files := read_files(proposals / at)) and files != read_files(routes / at):
-                    found.setdefault(at, Proposal(node, text, platform, at, proposals / at, routes / at))
+                    found.setdefault(at, Proposal(node, text, platform, at, proposals / at, routes / at, scenario))
     return list(found.values())
 
 
@@ -77,7 +87,7 @@ def accept(
     trials: list[Trial] = []
     for platform in dict.fromkeys(proposal.platform for proposal in proposals):
         tried = [(one, read_files(one.proposed)) for one in proposals if one.platform == platform]
-        owners = {proposal.node.scenario for proposal, _ in tried}
+        owners = {proposal.tried_by for proposal, _ in tried}
         with TemporaryDirectory(prefix="arbigent-") as scratch:
             on_trial, results = Path(scratch, "proposals"), Path(scratch, "results")
             for proposal, files in tried:
@@ -105,7 +115,7 @@ def accept(
 
 
 def _judged(proposal: Proposal, result: RunResult) -> Trial:
-    scenario = next(one for one in result.scenarios if one.id == proposal.node.scenario)
+    scenario = next(one for one in result.scenarios if one.id == proposal.tried_by)
     if scenario.problem:
         said = (scenario.problem.message, scenario.problem.found)
         code = 1 if scenario.status in (Status.FAILED, Status.SKIPPED) else result.exit_code

@@ -19,7 +19,7 @@ class ScenarioRun:
     def __init__(self, scenario: Scenario, prepared: Preparation) -> None:
         self.scenario = scenario
         self._options = prepared.options
-        self._routes = ScenarioRoutes(prepared.store)
+        self._routes = ScenarioRoutes(prepared.store_for(scenario.id))
         self._attempts: list[AttemptResult] = []
         asked = scenario.max_retry if prepared.options.retries is None else prepared.options.retries
         self._retries_any_failure = asked is not None

@@ -15,6 +15,7 @@ from arbigent.core.results import Attachment, Status, StepResult
 from arbigent.core.step_log import StepLog
 from arbigent.core.variables import Variables
 from arbigent.engine import evidence
+from arbigent.engine.browser_choice import settings_of, snapshots_of
 from arbigent.engine.flow_steps import FlowSteps
 from arbigent.engine.no_device import looks_at_the_app
 from arbigent.engine.outcomes import Trouble, as_trouble, problem_of, status_of
@@ -50,6 +51,8 @@ class StepRunner:
         self._scenario = scenario
         self._variables = variables
         self._routes = routes
+        browser = settings_of(worker.config.plan, scenario, worker.config.options.devices.browser)
+        self._snapshots = worker.services.snapshots.within(snapshots_of(worker.config.platform, browser))
         self._troubles = troubles
         self._is_quiet = routes.verifying
         self._guards: dict[str, bool] = {}
@@ -94,7 +97,7 @@ class StepRunner:
             from arbigent.engine.withholding import Withholding
 
             services = self._worker.services
-            self._withholding = Withholding(capturing, self._variables, self._routes, services.snapshots, self.log)
+            self._withholding = Withholding(capturing, self._variables, self._routes, self._snapshots, self.log)
             services.sink.withholdings.append(self._withholding)
 
     def release(self) -> None:
@@ -199,9 +202,7 @@ class StepRunner:
         if on_step := worker.config.extensions.on_step:
             on_step(node, session, log)
         summon = cache(lambda: worker.agent(session, log))
-        return Step(
-            worker.config, session, log, self._routes, worker.services.snapshots, expected, summon, self.backend
-        )
+        return Step(worker.config, session, log, self._routes, self._snapshots, expected, summon, self.backend)
 
     def _outcome(
         self, node: Node, following: Sequence[Node], step: Step, cleanup: bool

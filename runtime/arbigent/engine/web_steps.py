@@ -2,22 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from mimetypes import guess_type
 from pathlib import Path
 
-from arbigent.core.evidence import LONGEST_DOWNLOAD, Download
+from arbigent.core.evidence import LONGEST_DOWNLOAD, Download, HttpRequest
 from arbigent.core.step_log import StepLog
 from arbigent.screen.session import DeviceSession
 from arbigent_dsl.plan.nodes import DeviceNode, GoalNode, MaestroNode, Node
-
-
-def beyond_the_cli(nodes: Iterable[Node]) -> str:
-    """What the Maestro CLI cannot do that these steps need, if anything."""
-    if any(isinstance(node, MaestroNode) and node.dialogs == "dismiss" for node in nodes):
-        return "cannot dismiss a dialog"
-    return ""
 
 
 @contextmanager
@@ -37,6 +30,9 @@ def in_the_browser(node: Node, session: DeviceSession, log: StepLog, project_fol
         for event in activity.since(mark):
             if isinstance(event, Download) and event.complete:
                 _keep(event, session, log)
+    is_blind = any(isinstance(one, HttpRequest) and one.is_write and one.body is None for one in activity.since(mark))
+    if browser and is_blind and isinstance(node, GoalNode) and (reason := browser.unreported()):
+        log.warn(f"not checked: that its writes carry the typed values, because {reason}")
 
 
 def _keep(file: Download, session: DeviceSession, log: StepLog) -> None:

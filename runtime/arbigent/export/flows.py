@@ -19,6 +19,7 @@ from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.maestro.model import Flow
 from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.plan.nodes import DeviceNode, MaestroNode, Node
+from arbigent_dsl.project.settings import BrowserSettings
 
 PARTS = "arbigent-parts"
 """A folder of its own, because `maestro test FOLDER` runs every flow at the top."""
@@ -56,6 +57,8 @@ def export(plan: Plan, project_folder: Path, scenario_id: str, platform: Platfor
         body += steps.stop("none of its steps is left")
     elif all(node.guards for node in nodes):
         losses.add("weaker", "the flow passes even if every step is skipped")
+    if platform == "web" and replace(plan.browser_settings(scenario_id), viewport=None) != BrowserSettings():
+        losses.add("changed", "Maestro's Chromium runs without the browser settings of `web`")
     if scenario.timeout_ms:
         losses.add("weaker", "Maestro has no time limit for a flow")
 

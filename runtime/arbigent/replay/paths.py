@@ -32,3 +32,10 @@ def file_name(text: str) -> str:
         return text
     words = "-".join(re.findall(r"\w+", text.lower()))[:40].rstrip("-")
     return f"{words}-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}".lstrip("-")
+
+
+def routes_of(plan: Plan, scenario: str, platform: str) -> str:
+    """The folder, within the routes, that a scenario's whole chain uses. Another device shows another layout."""
+    device = plan.browser_settings(scenario).device if platform == "web" else None
+    usual = plan.settings.web.options and plan.settings.web.options.device
+    return f"web-{file_name(device.lower().replace(' ', '-'))}" if device and device != usual else platform

@@ -10,6 +10,7 @@ from typing import get_args
 
 from arbigent.replay.inventory import keys_of
 from arbigent.replay.names import RouteNames
+from arbigent.replay.paths import routes_of
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.plan.model import Plan
 
@@ -21,12 +22,13 @@ def orphans(plan: Plan, folder: Path) -> list[Path]:
     """The files that we stored for goals and statements which the plan no longer has."""
     keys = {(node.scenario, key) for node in plan.nodes.values() for key, _ in keys_of(node)}
     names = RouteNames(plan, folder)
-    used = {folder / names.place(platform, *owned) for platform in get_args(Platform) for owned in keys}
+    platforms = {*get_args(Platform), *(routes_of(plan, scenario, "web") for scenario in plan.scenarios)}
+    used = {folder / names.place(platform, *owned) for platform in platforms for owned in keys}
     # A route is also found by its hash alone, where an earlier release put a secret in the rest of its name.
     wanted = {(stem.parent, stem.name[-8:]) for stem in used if not stem.with_name(f"{stem.name}.yaml").exists()}
     return sorted(
         file
-        for platform in get_args(Platform)
+        for platform in platforms
         for file in (folder / platform).glob("*/*")
         if (name := _OUR_NAME.fullmatch(file.name)) and file.is_file()
         if file.with_suffix("") not in used and (file.parent, name[1]) not in wanted

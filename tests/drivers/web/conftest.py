@@ -11,7 +11,12 @@ def play(stage, site, monkeypatch):  # noqa: F811
     """Runs steps on a page, in the tests' one browser and in real time: by a model's moves, or else by routes."""
     driver = fresh_driver()
     monkeypatch.setattr(driver, "close", lambda: None)
-    stage.extensions = lambda _, model: Extensions(model=model, open_driver=lambda _: driver)
+
+    def lend(request):
+        driver.base_url = request.base_url
+        return driver
+
+    stage.extensions = lambda _, model: Extensions(model=model, open_driver=lend)
 
     def run(html, *steps, moves=None, timeout_ms=10_000, scenario=None, **settings):
         opening = {"maestro": [{"openLink": site.page(html, "/app")}]}

@@ -47,7 +47,9 @@ def command(
     for scenario in selected:
         if reason := prepared.exclusion(scenario):
             show_warning(f"{scenario} is not exported, as {reason}")
-    exports = [export(loaded.plan, loaded.folder, one, prepared.platform, prepared.store) for one in prepared.runnable]
+    exports = [
+        export(loaded.plan, loaded.folder, one, prepared.platform, prepared.store_for(one)) for one in prepared.runnable
+    ]
     write_export(output, {path: content for each in exports for path, content in each.files.items()})
     return _report(exports, output, strict)
 

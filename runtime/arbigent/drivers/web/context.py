@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from http.cookiejar import parse_ns_headers  # type: ignore[attr-defined]
+from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from urllib.parse import urlsplit
@@ -13,13 +14,14 @@ from urllib.parse import urlsplit
 from playwright.async_api import Error, Page, Route, StorageState
 
 from arbigent.core.actions import LaunchApp, OpenLink
-from arbigent.core.browser import DialogPolicy, MockedAnswer
+from arbigent.core.browser import BrowserSetup, DialogPolicy, MockedAnswer
 from arbigent.core.evidence import HttpRequest
 from arbigent.drivers.web import graphql
 from arbigent.drivers.web.performing import perform
 from arbigent.screen.requests import names_request
 
 if TYPE_CHECKING:
+    from arbigent.drivers.web.driver import WebDriver
     from arbigent.drivers.web.session import Session
 
 T = TypeVar("T")
@@ -45,10 +47,24 @@ class InSession(Protocol):
 
 
 class WebContext:
-    def __init__(self, in_session: InSession, base_url: str) -> None:
+    def __init__(self, in_session: InSession, driver: "WebDriver") -> None:
         self._in_session = in_session
-        self._base_url = base_url
         self._filmed: Page | None = None
+        self._driver = driver
+        self._base_url = driver.base_url
+
+    def set_up(self, setup: BrowserSetup) -> None:
+        self._driver.set_up(setup)
+
+    @property
+    def setup(self) -> BrowserSetup:
+        return self._driver.setup
+
+    def unreported(self) -> str:
+        async def ask(session: "Session") -> str:
+            return "" if session.evidence.sees_bodies else "an installed Firefox does not tell what a request holds"
+
+        return self._in_session(ask)
 
     def reload(self) -> None:
         async def load_again(session: "Session") -> None:
@@ -142,7 +158,10 @@ class WebContext:
             # Chromium encodes an MP4 by itself. For WebM, Playwright needs its ffmpeg.
             browser = session.context.browser
             file = folder / ("video.mp4" if browser and browser.browser_type.name == "chromium" else "video.webm")
-            await self._filmed.screencast.start(path=file, size=self._filmed.viewport_size, fps=_FRAMES_PER_S)
+            start = self._filmed.screencast.start
+            # Playwright 1.63, which an installed Firefox needs, has only one frame rate.
+            rate: dict[str, Any] = {"fps": _FRAMES_PER_S} if "fps" in signature(start).parameters else {}
+            await start(path=file, size=self._filmed.viewport_size, **rate)
 
         self._in_session(start)
 

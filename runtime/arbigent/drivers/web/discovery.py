@@ -5,10 +5,16 @@ import shutil
 from pathlib import Path
 
 from arbigent.core.errors import FatalFault
+from arbigent_dsl.project.settings import BrowserName
 
-VARIABLE = "ARBIGENT_BROWSER"
-INSTALL_HINT = f"run `arbigent install-browser`, install Chrome or Chromium, or set {VARIABLE} to one"
+VARIABLES: dict[BrowserName, str] = {"chromium": "ARBIGENT_BROWSER", "firefox": "ARBIGENT_FIREFOX"}
+"""Only Playwright's own build of WebKit can be driven."""
 
+_PRODUCTS = {"chromium": "Chrome or Chromium", "firefox": "Firefox"}
+_FIREFOXES = (
+    *("firefox", "firefox-esr", "/Applications/Firefox.app/Contents/MacOS/firefox"),
+    r"${PROGRAMFILES}\Mozilla Firefox\firefox.exe",
+)
 _COMMANDS = ("google-chrome-stable", "google-chrome", "chromium", "chromium-browser", "chrome", "microsoft-edge")
 _PLACES = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
@@ -20,19 +26,28 @@ _PLACES = (
 )
 
 
-def chosen_browser() -> str | None:
-    """The program that `ARBIGENT_BROWSER` names, by path or by command."""
-    name = os.environ.get(VARIABLE, "").strip()
+def install_hint(browser: BrowserName) -> str:
+    command = "run `arbigent install-browser`" if browser == "chromium" else f"run `arbigent install-browser {browser}`"
+    return (
+        f"{command}, install {_PRODUCTS[browser]}, or set {VARIABLES[browser]} to one"
+        if browser in VARIABLES
+        else command
+    )
+
+
+def chosen_browser(browser: BrowserName = "chromium") -> str | None:
+    """The program that the browser's environment variable names, by path or by command."""
+    name = os.environ.get(VARIABLES[browser], "").strip() if browser in VARIABLES else ""
     if not name:
         return None
     if found := shutil.which(os.path.expanduser(name)):  # noqa: PTH111 (a Path would drop a leading ./)
         return str(Path(found).absolute())
     raise FatalFault(
-        f'no browser at "{name}", which {VARIABLE} names',
-        hint="set it to the program file of a Chrome or Chromium, or unset it to have one found",
+        f'no browser at "{name}", which {VARIABLES[browser]} names',
+        hint=f"set it to the program file of a {_PRODUCTS[browser]}, or unset it to have one found",
     )
 
 
-def installed_browser() -> str | None:
-    candidates = (*_COMMANDS, *map(os.path.expandvars, _PLACES))
-    return next(filter(None, map(shutil.which, candidates)), None)
+def installed_browser(browser: BrowserName = "chromium") -> str | None:
+    candidates = {"chromium": (*_COMMANDS, *_PLACES), "firefox": _FIREFOXES, "webkit": ()}[browser]
+    return next(filter(None, map(shutil.which, map(os.path.expandvars, candidates))), None)

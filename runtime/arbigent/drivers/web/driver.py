@@ -12,13 +12,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from arbigent.core.actions import Action
-from arbigent.core.browser import BrowserContext
+from arbigent.core.browser import BrowserContext, BrowserSetup
 from arbigent.core.driver import Driver, Loan
 from arbigent.core.errors import EnvironmentFault, FatalFault
 from arbigent.core.evidence import AppEvent
 from arbigent.core.raw_tree import RawTree
 from arbigent.drivers.options import DriverRequest
+from arbigent.drivers.web.browsers import TITLES
 from arbigent.drivers.web.loop import BrowserLoop, take_loop
+from arbigent_dsl.project.settings import BrowserSettings
 
 if TYPE_CHECKING:
     from arbigent.drivers.web.host import Host
@@ -41,14 +43,24 @@ class WebDriver(Driver):
     platform = "web"
 
     def __init__(self, request: DriverRequest, *, timeout_s: float = TIMEOUT_S) -> None:
-        self.name = "Chromium (remote)" if request.options.playwright_server else "Chromium"
+        self._is_remote = bool(request.options.playwright_server)
+        written = request.settings.web.options or BrowserSettings()
+        self.set_up(BrowserSetup(written.overridden_by(BrowserSettings(browser=request.options.browser))))
         self.base_url = request.base_url
         self._clock = request.clock
         self._closed = False
         self._thread = take_loop()
         self._loop = self._thread.loop
         self._loop.set_exception_handler(lambda _, fault: request.log("debug", f"browser thread: {fault['message']}"))
-        self._host = asyncio.run_coroutine_threadsafe(_start_host(request, timeout_s, self._thread), self._loop)
+        self._host = asyncio.run_coroutine_threadsafe(
+            _start_host(request, timeout_s, self._thread, self.setup), self._loop
+        )
+
+    def set_up(self, setup: BrowserSetup) -> None:
+        """For the attempts from now on."""
+        self.setup, settings = setup, setup.settings
+        remarks = [*filter(None, [settings.device]), *["remote"] * self._is_remote]
+        self.name = TITLES[settings.browser or "chromium"] + f" ({', '.join(remarks)})" * bool(remarks)
 
     def read(self) -> RawTree:
         return self._call(lambda host: host.read())
@@ -66,7 +78,7 @@ class WebDriver(Driver):
         self._call(lambda host: host.next_frame())
 
     def begin_attempt(self, *, trace: bool = False) -> None:
-        self._call(lambda host: host.begin_attempt(trace))
+        self._call(lambda host: host.begin_attempt(trace, self.setup))
 
     def end_attempt(self, *, trace_file: Path | None = None) -> list[str]:
         return self._call(lambda host: host.end_attempt(trace_file))
@@ -74,7 +86,7 @@ class WebDriver(Driver):
     def browser(self) -> BrowserContext:
         from arbigent.drivers.web.context import WebContext
 
-        return WebContext(lambda work: self._call(lambda host: host.in_session(work)), self.base_url)
+        return WebContext(lambda work: self._call(lambda host: host.in_session(work)), self)
 
     def reconnect(self) -> None:
         self._call(lambda host: host.reconnect())
@@ -123,10 +135,10 @@ class WebDriver(Driver):
             future.cancel()
 
 
-async def _start_host(request: DriverRequest, timeout_s: float, thread: BrowserLoop) -> "Host":
+async def _start_host(request: DriverRequest, timeout_s: float, thread: BrowserLoop, setup: BrowserSetup) -> "Host":
     # Imported here, so that the caller does not wait for Playwright to load.
     try:
         from arbigent.drivers.web.host import Host
     except ImportError as error:
         raise FatalFault(f"Playwright cannot be loaded: {error}", hint="reinstall the playwright package") from error
-    return Host(request, timeout_s, thread)
+    return Host(request, timeout_s, thread, setup)

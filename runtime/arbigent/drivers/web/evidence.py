@@ -32,7 +32,14 @@ _BODY_TIMEOUT_S = 10
 _MOST_ERRORS = 2000
 _MOST_LOGGED = 100
 _BEACONS = frozenset({"ping", "beacon", "cspreport", "cspviolationreport"})
-_CANCELLED = ("net::ERR_ABORTED", "net::ERR_INTERNET_DISCONNECTED")
+_CANCELLED = (
+    "net::ERR_ABORTED",
+    "net::ERR_INTERNET_DISCONNECTED",
+    "NS_BINDING_ABORTED",
+    "NS_ERROR_OFFLINE",
+    "cancelled",
+    "Load request cancelled",
+)
 
 
 class Evidence:
@@ -41,6 +48,7 @@ class Evidence:
     def __init__(self, context: BrowserContext) -> None:
         self.events: list[AppEvent] = []
         self.base_url = ""
+        self.sees_bodies = True
         self.is_lent = False
         """The Maestro CLI acts, and we cannot see when."""
         self._open: dict[Request, int] = {}
@@ -191,7 +199,7 @@ class Evidence:
         # A service worker's request has no frame, and nor has a new tab's first.
         with suppress(Error):
             page_url, is_page = request.frame.page.url, is_page and request.frame.parent_frame is None
-        body, now = _body_of(request), time.monotonic()
+        body, now = _body_of(request) if self.sees_bodies else None, time.monotonic()
         kind, operation = graphql.operation_in(body or "")
         return HttpRequest(
             method=request.method,

@@ -9,11 +9,14 @@ from typing import TypeVar
 from playwright.async_api import Error
 
 from arbigent.core.actions import Action, Back, EraseText, LaunchApp, OpenLink, Swipe, SwitchTab, Tap, TypeText, Upload
+from arbigent.core.browser import BrowserSetup
 from arbigent.core.driver import Loan
 from arbigent.core.errors import ActionRefused, AppCrashed, ArbigentError, EnvironmentFault, FatalFault
 from arbigent.core.evidence import AppEvent
 from arbigent.core.raw_tree import RawTree
 from arbigent.drivers.options import DriverRequest
+from arbigent.drivers.web import chromium
+from arbigent.drivers.web.browsers import TITLES
 from arbigent.drivers.web.launching import RunningBrowser, first_line, start_browser
 from arbigent.drivers.web.loop import BrowserLoop
 from arbigent.drivers.web.navigation import LOAD_TIMEOUT_S
@@ -30,7 +33,8 @@ _TRACE_TIMEOUT_S = 60
 
 
 class Host:
-    def __init__(self, request: DriverRequest, timeout_s: float, thread: BrowserLoop) -> None:
+    def __init__(self, request: DriverRequest, timeout_s: float, thread: BrowserLoop, setup: BrowserSetup) -> None:
+        self._setup = setup
         self._request = request
         self._thread = thread
         self._timeout_s = timeout_s
@@ -38,10 +42,11 @@ class Host:
         self._session_is_used = False
         self._opening = asyncio.create_task(self._open(None))
 
-    async def begin_attempt(self, trace: bool) -> None:
+    async def begin_attempt(self, trace: bool, setup: BrowserSetup) -> None:
         await asyncio.wait([self._opening])
+        is_other, self._setup = setup != self._setup, setup
         previous = None if self._opening.exception() else self._opening.result()
-        if self._session_is_used or (previous is not None and not self._is_connected()):
+        if is_other or self._session_is_used or (previous is not None and not self._is_connected()):
             self._opening = asyncio.create_task(self._open(previous))
         async with self._watched() as session:
             if trace:
@@ -71,7 +76,7 @@ class Host:
     async def reconnect(self) -> None:
         """Only a browser that has gone is replaced: a new one would lose the page."""
         if not self._is_connected():
-            await self.begin_attempt(trace=False)
+            await self.begin_attempt(False, self._setup)
 
     async def read(self) -> RawTree:
         async with self._watched() as session:
@@ -128,7 +133,7 @@ class Host:
             assert self._running is not None
             if not self._running.debugger_address:
                 raise FatalFault(
-                    "the Maestro CLI can attach only to a browser that was started for it on this machine",
+                    "the Maestro CLI can attach only to a Chromium that was started for it on this machine",
                     hint="pass --maestro-engine builtin",
                 )
             session.before_action()
@@ -159,18 +164,27 @@ class Host:
 
     async def _open(self, previous: Session | None) -> Session:
         self._session_is_used = False
+        name = self._setup.settings.browser or "chromium"
+        if self._running is not None and self._running.browser.browser_type.name != name:
+            await self._stop_browser()
         if self._is_connected():
-            with suppress(Exception):
+            try:
                 return await self._new_session(previous)
+            except ArbigentError:
+                raise
+            except Exception as error:
+                self._request.log("debug", f"the browser could not open a page: {first_line(error)}")
         if self._running is not None:
             self._request.log("warn", "the browser has stopped working; starting another")
             await self._stop_browser()
         self._running = await start_browser(
-            self._request.options, debuggable=self._request.will_lend, start=self._thread.playwright
+            self._request.options, name, debuggable=self._request.will_lend, start=self._thread.playwright
         )
-        self._request.log("debug", f"the browser is Chromium {self._running.browser.version}")
+        self._request.log("debug", f"the browser is {TITLES[name]} {self._running.browser.version}")
         try:
             return await self._new_session(None)
+        except ArbigentError:
+            raise
         except Exception as error:
             raise EnvironmentFault(f"the browser could not open a page: {first_line(error) or 'no answer'}") from error
 
@@ -179,7 +193,9 @@ class Host:
         async with asyncio.timeout(max(self._timeout_s, LOAD_TIMEOUT_S)):
             if previous is not None:
                 await previous.context.close()
-            return await Session.open(self._running.browser, self._request.settings.web.viewport, self._request.log)
+            return await Session.open(
+                self._running, self._setup, self._request.settings.web.viewport, self._request.log
+            )
 
     @asynccontextmanager
     async def _watched(self, extra_s: float = 0) -> AsyncIterator[Session]:
@@ -226,7 +242,8 @@ class Host:
             return False
         try:
             async with asyncio.timeout(_PULSE_TIMEOUT_S):
-                await (await self._running.browser.new_browser_cdp_session()).detach()
+                browser = self._running.browser
+                await (chromium.ping(browser) if chromium.drives(browser) else browser.contexts[0].cookies())
         except Exception:
             return False
         return True

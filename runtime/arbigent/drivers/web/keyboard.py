@@ -104,7 +104,7 @@ async def _after_keys(frame: Frame, text: str, *, is_last: bool) -> Answer:
 
 async def _send_keys(tab: Tab, text: str) -> None:
     for is_foreign, run in groupby(text, lambda character: character.isalnum() and not character.isascii()):
-        if is_foreign:
+        if is_foreign and chromium.drives(tab.page.context.browser):
             await chromium.press_characters(tab.page, "".join(run))
         else:
             await tab.page.keyboard.type("".join(run))

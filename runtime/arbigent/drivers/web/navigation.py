@@ -9,16 +9,33 @@ from urllib.parse import urlsplit
 from playwright.async_api import Error
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
+from arbigent.core.browser import origin_of
 from arbigent.core.errors import ActionRefused, EnvironmentFault
+from arbigent.drivers.web import chromium
+from arbigent.drivers.web.script import ask
 from arbigent.drivers.web.session import Session, Tab
 
 LOAD_TIMEOUT_S = 30
-_NETWORK_ERROR = re.compile(r"net::ERR_\w+|Cannot navigate to invalid URL")
+_NETWORK_ERROR = re.compile(
+    r"net::ERR_\w+|Cannot navigate to invalid URL|unsupported operation|\b(NS|SEC|SSL|MOZILLA_PKIX)_ERROR_\w+"
+    r"|Could not connect.*|.*certificate.*"
+)
 _HINTS = {
-    "net::ERR_CONNECTION_REFUSED": "start the app first, or let settings.web.server start it",
-    "net::ERR_NAME_NOT_RESOLVED": "check the address, and settings.web.baseUrl",
+    "CONNECTION_REFUSED|Could not connect": "start the app first, or let settings.web.server start it",
+    "NAME_NOT_RESOLVED|UNKNOWN_HOST": "check the address, and settings.web.baseUrl",
+    "CERT|SEC_ERROR|MODULE_SECURITY|certificate": "to accept it, set settings.web.ignoreHttpsErrors: true",
+    "INVALID_AUTH_CREDENTIALS": "if the site asks for an account, give it as settings.web.basicAuth",
 }
-_NOT_RUNNING = re.compile(r"CONNECTION_|NAME_NOT_RESOLVED|ADDRESS_UNREACHABLE|EMPTY_RESPONSE")
+_CLEAR_STORAGE = """async () => {
+    localStorage.clear();
+    sessionStorage.clear();
+    for (const { name } of await indexedDB.databases()) indexedDB.deleteDatabase(name);
+    for (const name of (await window.caches?.keys()) ?? []) await caches.delete(name);
+    for (const worker of (await navigator.serviceWorker?.getRegistrations()) ?? []) await worker.unregister();
+}"""
+_NOT_RUNNING = re.compile(
+    r"CONNECTION_|NAME_NOT_RESOLVED|UNKNOWN_HOST|Could not connect|ADDRESS_UNREACHABLE|EMPTY_RESPONSE"
+)
 
 
 async def open_link(tab: Tab, url: str, base_url: str) -> None:
@@ -36,7 +53,8 @@ async def open_link(tab: Tab, url: str, base_url: str) -> None:
             # Chromium's error page follows, and would interrupt the next navigation.
             with suppress(PlaywrightTimeout):
                 await tab.page.wait_for_url("chrome-error://**", timeout=2000)
-        message, hint = f"could not open {url}: {cause[0]}", _HINTS.get(cause[0], "")
+        message = f"could not open {url}: {cause[0]}"
+        hint = next((hint for sign, hint in _HINTS.items() if re.search(sign, cause[0])), "")
         if is_first_of_app and _NOT_RUNNING.search(cause[0]):
             raise EnvironmentFault(f"the app is not running: {message}", hint=hint) from error
         raise ActionRefused(message, hint=hint) from error
@@ -58,11 +76,11 @@ async def launch(tab: Tab, url: str, base_url: str, arguments: Mapping[str, str 
 
 async def back(session: Session, tab: Tab) -> None:
     """From the first page of a tab that the app opened, that is back to the tab before it."""
-    devtools = await session.context.new_cdp_session(tab.page)
-    history = await devtools.send("Page.getNavigationHistory")
-    await devtools.detach()
-    earlier = [entry for entry in history["entries"][: history["currentIndex"]] if entry["url"] != "about:blank"]
-    if earlier:
+    has_earlier_page = await _has_earlier_page(tab)
+    if has_earlier_page and not chromium.drives(session.context.browser):
+        # In an installed Firefox, Playwright's own way waits for a new document even where none is to come.
+        await ask(tab.page.main_frame, "goBack")
+    elif has_earlier_page:
         try:
             await tab.page.go_back(wait_until="commit", timeout=LOAD_TIMEOUT_S * 1000)
         except Error as error:
@@ -73,12 +91,23 @@ async def back(session: Session, tab: Tab) -> None:
         await tab.page.close()
 
 
+async def _has_earlier_page(tab: Tab) -> bool:
+    if chromium.drives(tab.page.context.browser):
+        return await chromium.has_earlier_page(tab.page)
+    return tab.page.url != tab.first_url and bool(await tab.page.evaluate("history.length > 1"))
+
+
 async def clear_state(session: Session, tab: Tab, url: str) -> None:
-    parts = urlsplit(url)
-    origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
-    devtools = await session.context.new_cdp_session(tab.page)
-    await devtools.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"})
-    # Session storage can be reached only while the tab shows that origin.
-    with suppress(Error):
-        await devtools.send("DOMStorage.clear", {"storageId": {"securityOrigin": origin, "isLocalStorage": False}})
-    await devtools.detach()
+    origin = origin_of(url)
+    if chromium.drives(session.context.browser):
+        await chromium.clear_origin(tab.page, origin)
+        return
+    # Elsewhere only a page of that origin can reach its storage, so an empty one is put there.
+    blank = f"{origin}/arbigent-clear-state"
+    await tab.page.route(blank, lambda route: route.fulfill(content_type="text/html", body=""), times=1)
+    await tab.page.goto(blank)
+    await tab.page.evaluate(_CLEAR_STORAGE)
+    host = urlsplit(origin).hostname
+    for domain in {one["domain"] for one in await session.context.cookies()}:
+        if f".{host}".endswith(f".{domain.lstrip('.')}"):
+            await session.context.clear_cookies(domain=domain)

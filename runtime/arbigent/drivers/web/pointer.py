@@ -128,6 +128,9 @@ async def _turn_wheel(tab: Tab, point: Position, by: Position) -> None:
 
 
 async def _press(tab: Tab, point: Position, action: Tap, button: Button) -> None:
+    if tab.has_touch and (action.count, action.hold_ms, button) == (1, 0, "left"):
+        await tab.page.touchscreen.tap(*point)
+        return
     await tab.page.mouse.click(*point, button=button, click_count=action.count, delay=action.hold_ms or None)
 
 

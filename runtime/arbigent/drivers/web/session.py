@@ -9,8 +9,9 @@ from mimetypes import guess_type
 from pathlib import Path
 from typing import Self
 
-from playwright.async_api import Browser, BrowserContext, Error, FileChooser, FilePayload, Frame, Page, Request
+from playwright.async_api import BrowserContext, Error, FileChooser, FilePayload, Frame, Page, Request
 
+from arbigent.core.browser import BrowserSetup
 from arbigent.core.errors import ActionRefused, RefusedAfterTap
 from arbigent.core.events import Log
 from arbigent.core.geometry import Rect
@@ -18,7 +19,9 @@ from arbigent.core.raw_tree import RawNode, RawTree
 from arbigent.drivers.web import script
 from arbigent.drivers.web.dialogs import Dialogs
 from arbigent.drivers.web.evidence import Evidence
+from arbigent.drivers.web.launching import RunningBrowser
 from arbigent.drivers.web.reading import Reader
+from arbigent.drivers.web.setup import open_context
 from arbigent.drivers.web.traffic import Traffic
 
 _NAVIGATION_GLANCE_S = 1.0
@@ -33,6 +36,8 @@ class Tab:
     navigation: Request | None = None
     """The request for its next document, until that arrives."""
     requests: set[Request] = field(default_factory=set)
+    has_touch: bool = False
+    first_url: str = ""
     crashed: bool = False
     last_read: RawTree | None = None
     forget_arguments: Callable[[], Awaitable[None]] | None = None
@@ -41,7 +46,7 @@ class Tab:
 class Session:
     """The last of `tabs` is in use: the newest, or the one that was switched to. When it closes, the one before is."""
 
-    def __init__(self, context: BrowserContext, viewport: tuple[int, int], log: Log) -> None:
+    def __init__(self, context: BrowserContext, viewport: tuple[int, int], has_touch: bool, log: Log) -> None:
         self.context = context
         self.viewport = viewport
         self.evidence = Evidence(context)
@@ -55,6 +60,7 @@ class Session:
         self.worked_unseen = False
         """The last action may have done what no read shows, so that a route must keep it. One read reports it busy."""
         self._log = log
+        self._has_touch = has_touch
         self._chooser: asyncio.Future[FileChooser] | None = None
         self._files: list[FilePayload] = []
         context.on("page", self._on_page)
@@ -64,9 +70,11 @@ class Session:
         context.on("requestfailed", self._on_request_end)
 
     @classmethod
-    async def open(cls, browser: Browser, viewport: tuple[int, int], log: Log) -> Self:
-        context = await browser.new_context(viewport={"width": viewport[0], "height": viewport[1]})
-        session = cls(context, viewport, log)
+    async def open(cls, running: RunningBrowser, setup: BrowserSetup, viewport: tuple[int, int], log: Log) -> Self:
+        context, viewport, has_touch = await open_context(running, setup, viewport)
+        session = cls(context, viewport, has_touch, log)
+        session.switches["dark_mode"] = setup.settings.color_scheme == "dark"
+        session.evidence.sees_bodies = running.tells_request_bodies
         await context.add_init_script(script.source())
         await context.new_page()
         return session
@@ -184,7 +192,7 @@ class Session:
             self._log("warn", f"could not give the page its files: {error}")
 
     def _on_page(self, page: Page) -> None:
-        tab = Tab(page, Reader(page))
+        tab = Tab(page, Reader(page), has_touch=self._has_touch)
         self.tabs.append(tab)
         self.traffic.stir()
         page.on("close", lambda _: self._on_close(tab))
@@ -200,6 +208,8 @@ class Session:
         self.evidence.abandon(tab.requests)
 
     def _on_navigated(self, tab: Tab, frame: Frame) -> None:
+        if frame.parent_frame is None and frame.url != "about:blank":
+            tab.first_url = tab.first_url or frame.url
         if frame.parent_frame is None and tab.navigation is not None:
             left_behind = tab.requests - {tab.navigation}
             self.traffic.forget(left_behind.__contains__)

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from arbigent.engine.preparation import Preparation
 from arbigent.replay.inventory import keys_of
+from arbigent.replay.names import nodes_of
 from arbigent.replay.paths import routes_folder
 from arbigent.replay.store import read_files, write_files
 
@@ -33,9 +34,10 @@ def scratch_routes(
     real = routes_folder(prepared.plan, prepared.folder, prepared.options.routes_dir)
     with TemporaryDirectory(prefix="arbigent-") as folder:
         scratch = ScratchRoutes(Path(folder), real, {})
-        for node in prepared.nodes:
+        chains = ((one, each.id) for one in prepared.runnable for each in prepared.plan.chain(one))
+        for scenario, node in ((one, node) for one, owner in chains for node in nodes_of(prepared.plan, owner)):
             for key, _ in keys_of(node):
-                place = prepared.store.place(node.scenario, key)
+                place = prepared.store_for(scenario).place(node.scenario, key)
                 if node.id != without and (files := repairs.get(place) or read_files(real / place)):
                     write_files(scratch.folder / place, files)
                 else:

@@ -67,6 +67,12 @@ function isLoadingOrLeaving() {
   return now() - Math.max(departedAt, openedAt) < DEPARTURE_MS;
 }
 
+function goBack() {
+  departedAt = now();
+  later(() => history.back());
+  return {};
+}
+
 /** Note a root's animations: whether one will soon end, and which elements move for ever. */
 function noteAnimations(root, read) {
   for (const animation of root.getAnimations()) {

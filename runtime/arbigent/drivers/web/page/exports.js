@@ -1,7 +1,7 @@
 const operations = {
   __proto__: null,
   read, nextFrame, selectCss, aim, release, locate, throughFrame, grabsAt, scroll, prepareTyping, selectOption,
-  selectText, afterKeys,
+  selectText, afterKeys, goBack,
 };
 
 Object.defineProperty(window, Symbol.for("arbigent"), {
