@@ -117,3 +117,16 @@ def test_a_create_that_becomes_an_update_is_told(stage):
     app = HookedTodos(on_add=on_add)
     first = record(stage, ADD_MILK, app, adding())
     assert "went to PUT /api/todos/7" in first.step.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("hint", "stays", "code"), [("Unsaved edits", False, 0), ("Unsaved edits", True, 1), ("Could not save", False, 1)]
+)
+def test_a_hint_during_typing_counts_only_if_it_stays(stage, hint, stays, code):
+    def view():
+        is_shown = app.fields.get("title") or (stays and app.items)
+        return HookedTodos.view(app) + f'<p role="alert">{hint}</p>' * bool(is_shown)
+
+    record(stage, ADD_MILK, HookedTodos(), adding())
+    app = HookedTodos()
+    assert stage.run(broken(app, view=view), routes="frozen").code == code

@@ -65,6 +65,7 @@ class Monitor:
         self._first_event = session.waiter.activity.mark()
         self._requests_before_action: int | None = None
         self._alarms: dict[str, bool] = {}
+        self._hints: set[str] = set()
         session.waiter.activity.is_expected = self.recorded.tolerates
 
     def before_action(self, screen: Screen) -> None:
@@ -199,6 +200,7 @@ class Monitor:
         self.await_recorded_writes(patiently=True)
         screen = self._waiter.settled()
         self._listen(screen)
+        self._forget_hints(screen)
         return decide(replace(self.recorded, writes=self._writes, proof=proof), self._observed(screen))
 
     def at_end_of_heal(self, last: RouteAction | None, proof: Sequence[Check]) -> Outcome:
@@ -214,6 +216,7 @@ class Monitor:
         self._waiter.until(lambda screen: self._waiter.holds(data, screen))
         self._writes = writes
         self.await_recorded_writes(patiently=True)
+        self._forget_hints(self._waiter.settled())
         recorded = replace(self.recorded, writes=writes, proof=proof, data=data)
         return decide(recorded, self._observed(self._waiter.settled()))
 
@@ -259,7 +262,16 @@ class Monitor:
         outcome = decide(replace(self._so_far(), writes=()), Observation(screen, messages=self._said(screen)))
         self._log.warn(*outcome.warnings)
         self.messages |= dict.fromkeys(outcome.messages, outcome.alarming)
+        if outcome.messages and self._last and self._last.do.fills_a_field and not self._last.writes:
+            hints = {text.name for text in screen.text_elements if not reads_as_error(text)} & {*outcome.messages}
+            self._hints |= hints
+            self.messages |= dict.fromkeys(hints, False)
         self._news.absorb(screen)
+
+    def _forget_hints(self, end: Screen) -> None:
+        """What a form says while it is being filled in, such as "unsaved edits", counts only if it stays."""
+        for hint in self._hints - {text.name for text in end.text_elements}:
+            self.messages.pop(hint, None)
 
     def _said(self, screen: Screen) -> list[Element]:
         if self._last is None or self._route is None:
