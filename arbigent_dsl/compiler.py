@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from arbigent_dsl.plan.actors import with_actors
 from arbigent_dsl.plan.cases import with_cases
 from arbigent_dsl.plan.lowering import lower
 from arbigent_dsl.plan.model import Plan
@@ -80,6 +81,7 @@ def _compile(name: str, sources: Sources, problems: Collector, flows: FlowChoice
     plan = lower(index, problems)
     if plan:
         check_phone_scenarios(plan, problems)
+        plan = with_actors(plan, project, problems)
         plan = with_cases(with_shared_sessions(plan, project, problems), project, problems)
     sources.check_names()
     if plan is None:

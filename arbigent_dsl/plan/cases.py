@@ -48,7 +48,15 @@ def _cases(definition: Definition, scenario: Scenario, plan: Plan, taken: set[st
         name = next(free for one in labels if (free := f"{scenario.id}[{one}]") not in taken)
         taken.add(name)
         yield replace(
-            scenario, id=name, steps=(), cleanup=(), dependency=scenario.id, row=row.values, note="", session_checks=()
+            scenario,
+            id=name,
+            steps=(),
+            cleanup=(),
+            dependency=scenario.id,
+            row=row.values,
+            note="",
+            session_checks=(),
+            actors={},
         )
 
 
@@ -71,7 +79,7 @@ def _with_columns_as_read(definition: Definition, plan: Plan) -> Definition:
 
 def _check_columns(definition: Definition, plan: Plan, problems: Collector) -> None:
     first, read = definition.rows[0], needed(plan, definition.id)
-    nodes = [plan.nodes[node] for each in plan.chain(definition.id) for node in (*each.steps, *each.cleanup)]
+    nodes = [plan.nodes[node] for each in plan.involved(definition.id) for node in (*each.steps, *each.cleanup)]
     # Scripts and shell lines read variables in ways that only their text shows.
     code = [node.command for node in nodes if isinstance(node, RunNode)]
     for flow in plan.flows.reachable(*(node.flow for node in nodes if isinstance(node, MaestroNode))):

@@ -10,7 +10,7 @@ from arbigent_dsl.plan.model import Plan
 class Edge(NamedTuple):
     source: str
     target: str
-    kind: Literal["next", "dependency", "finally"]
+    kind: Literal["next", "dependency", "actor", "finally"]
 
 
 def edges(plan: Plan) -> Iterator[Edge]:
@@ -19,6 +19,10 @@ def edges(plan: Plan) -> Iterator[Edge]:
         inherited = ends[scenario.dependency]
         if scenario.steps and inherited:
             yield Edge(inherited, scenario.steps[0], "dependency")
+        for name, start in scenario.actors.items():
+            own = [node for node in scenario.steps if plan.nodes[node].actor == name] or scenario.steps
+            if own and (source := ends.get(start)):
+                yield Edge(source, own[0], "actor")
         for source, target in pairwise(scenario.steps):
             yield Edge(source, target, "next")
         if scenario.cleanup and (end := ends[scenario.id]):

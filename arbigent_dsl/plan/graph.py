@@ -47,7 +47,7 @@ def mermaid(plan: Plan, redact: Callable[[str], str] = str) -> str:
             look, label = _LOOKS[_family(node)], _mermaid_text(_label(node, redact))
             lines.append(f'    {names[node.id]}{look.opening}"{label}"{look.closing}:::{_family(node)}')
         lines.append("  end")
-    arrows = {"next": "-->", "dependency": "==>", "finally": "-. finally .->"}
+    arrows = {"next": "-->", "dependency": "==>", "actor": "== actor ==>", "finally": "-. finally .->"}
     lines += [f"  {names[edge.source]} {arrows[edge.kind]} {names[edge.target]}" for edge in edges(plan)]
     lines += [f"  classDef {name} fill:{look.fill},stroke:{look.stroke},color:#111" for name, look in _LOOKS.items()]
     return "\n".join(lines) + "\n"
@@ -63,7 +63,12 @@ def dot(plan: Plan, redact: Callable[[str], str] = str) -> str:
             style = f'shape={look.shape}, fillcolor="{look.fill}", color="{look.stroke}"'
             lines.append(f'    {names[node.id]} [label="{_dot_text(_label(node, redact))}", {style}];')
         lines.append("  }")
-    styles = {"next": "", "dependency": " [style=bold]", "finally": ' [style=dashed, label="finally"]'}
+    styles = {
+        "next": "",
+        "dependency": " [style=bold]",
+        "actor": ' [style=bold, label="actor"]',
+        "finally": ' [style=dashed, label="finally"]',
+    }
     lines += [f"  {names[edge.source]} -> {names[edge.target]}{styles[edge.kind]};" for edge in edges(plan)]
     return "\n".join([*lines, "}"]) + "\n"
 

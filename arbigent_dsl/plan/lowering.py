@@ -113,6 +113,7 @@ class _ScenarioLowering:
 
     def _step(self, step: model.Step, scope: Scope) -> None:
         heading, guards = step.heading, scope.guards
+        scope = replace(scope, actor=heading.actor) if heading.actor else scope
         if heading.when:
             self._guard_count += 1
             guards += (Guard(f"{self._definition.id}#when-{self._guard_count}", self._fill(heading.when, scope)),)
@@ -136,6 +137,7 @@ class _ScenarioLowering:
             timeout_ms=heading.timeout_ms or scope.timeout_ms,
             breadcrumb=scope.breadcrumb,
             tolerate=tolerate,
+            actor=scope.actor,
         )
         if node:
             self._ids.append(node.id)
@@ -163,6 +165,7 @@ class _ScenarioLowering:
             call.heading.timeout_ms or scope.timeout_ms,
             f"{scope.breadcrumb or self._definition.id} › {crumb(label, values, scope)}",
             (scope.name or call.heading.name) if single else "",
+            actor=scope.actor,
             secrets=scope.secrets,
         )
         inner = (

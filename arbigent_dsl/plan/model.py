@@ -36,6 +36,8 @@ class Scenario:
     note: str = ""
     session_checks: tuple[Check, ...] = ()
     """Where its session is shared: what must hold in a copy of it."""
+    actors: Mapping[str, str] = field(default_factory=dict)
+    """From each name to the scenario at whose end that browser starts."""
     row: Mapping[str, Template] = field(default_factory=dict)
     """Where it is one case of its `dependency`, which has `each`: the values of its row."""
 
@@ -70,6 +72,15 @@ class Plan:
         for each in self.chain(scenario_id):
             settings = settings.overridden_by(each.web) if each.web else settings
         return settings
+
+    def actors(self, scenario_id: str) -> dict[str, str]:
+        """Those of its whole chain. A plan of a part of a scenario may lack theirs."""
+        named = {name: start for each in self.chain(scenario_id) for name, start in each.actors.items()}
+        return {name: start for name, start in named.items() if start in self.scenarios}
+
+    def involved(self, scenario_id: str) -> list[Scenario]:
+        """All that an attempt runs, in order: the chain of each actor, then its own."""
+        return [each for end in (*self.actors(scenario_id).values(), scenario_id) for each in self.chain(end)]
 
     def chain(self, scenario_id: str) -> list[Scenario]:
         """A scenario and its ancestors, the root first."""

@@ -42,11 +42,13 @@ class Step(ABC):
     breadcrumb: str = ""
     """The calls that led here, such as `caller › login (user=paid)`; empty outside a reusable scenario."""
     tolerate: tuple[Tolerance, ...] = ()
+    actor: str = ""
+    """Whose browser it runs in. Empty for the scenario's own."""
 
     @property
     def title(self) -> str:
         """One line: the user's `name`, or else what the node does. Placeholders are left in."""
-        return " ".join((self.name or self.describe()).split())
+        return " ".join((f"As {self.actor}: " * bool(self.actor) + (self.name or self.describe())).split())
 
     @abstractmethod
     def describe(self) -> str: ...

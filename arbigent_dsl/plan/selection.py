@@ -41,6 +41,7 @@ def select(
         selected = [scenario.id for scenario in tagged if scenario.id not in covered]
     else:
         parents = {scenario.dependency for scenario in plan.scenarios.values()}
+        parents.update(start for scenario in plan.scenarios.values() for start in scenario.actors.values())
         selected = [scenario.id for scenario in allowed if scenario.id not in parents]
     if not plan.scenarios:
         raise SelectionError(f"{plan.project} has no scenarios", 'add one under "scenarios", or name flows in "flows"')
@@ -70,11 +71,12 @@ def shard(selected: Sequence[str], number: int, total: int) -> list[str]:
 
 def _ancestors(plan: Plan, scenarios: Iterable[Scenario]) -> set[str]:
     found: set[str] = set()
-    for scenario in scenarios:
-        parent = scenario.dependency
-        while parent is not None and parent not in found:
-            found.add(parent)
-            parent = plan.scenarios[parent].dependency
+    pending = list(scenarios)
+    for scenario in pending:
+        for parent in (scenario.dependency, *scenario.actors.values()):
+            if parent is not None and parent not in found:
+                found.add(parent)
+                pending.append(plan.scenarios[parent])
     return found
 
 

@@ -25,6 +25,8 @@ def with_shared_sessions(plan: Plan, project: Project, problems: Collector) -> P
         if name := cleaner.get(scenario.id):
             message = f'this session is not shared, because the "finally" of {quoted(name)} would undo it'
             problems.warning(position, "no-effect", message, "clean up in the scenarios that depend on it")
+        elif not problems.error_count and plan.actors(scenario.id):
+            problems.warning(position, "no-effect", "this session is not shared, because it has actors")
         elif not checks:
             message = "this session is not shared, because no check would tell whether it has expired"
             problems.warning(position, "no-effect", message, 'end with an "expect" that holds only when signed in')

@@ -141,7 +141,8 @@ def _check_references(plan: Plan) -> None:
     flows = {node.flow for node in plan.nodes.values() if isinstance(node, MaestroNode)}
     absent = {
         "node": {node for each in scenarios for node in each.steps + each.cleanup} - plan.nodes.keys(),
-        "scenario": {parent for (parent,) in parents.values()} - plan.scenarios.keys(),
+        "scenario": {parent for (parent,) in parents.values()}.union(*(each.actors.values() for each in scenarios))
+        - plan.scenarios.keys(),
         "flow": flows.union(command.flow for command in commands if command.flow) - library.flows.keys(),
         "file": {asset for command in commands for asset in command.assets} - library.assets.keys(),
     }

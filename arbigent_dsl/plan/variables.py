@@ -33,7 +33,7 @@ def needed(plan: Plan, scenario_id: str, given: Container[str] = ()) -> dict[str
     Built-in variables and those with a default are included, and so is what a default reads, unless the variable
     is among those `given`, which override their defaults.
     """
-    chain = plan.chain(scenario_id)
+    chain = plan.involved(scenario_id)
     order = [node for each in chain for node in each.steps] + [node for each in chain[::-1] for node in each.cleanup]
     row = chain[-1].row
     found = _needed(plan, order, given, row)

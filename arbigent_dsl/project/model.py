@@ -30,6 +30,7 @@ class Heading:
     when: Check | None = None
     timeout_ms: int | None = None
     tolerate: tuple[Tolerance, ...] = ()
+    actor: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -196,6 +197,7 @@ class Definition:
     shared_at: Position | None = None
     """Where it says `session: shared`."""
     rows: tuple[Row, ...] = ()
+    actors: Mapping[str, Reference] = field(default_factory=dict)
     inputs: Mapping[str, Input] = field(default_factory=dict)
     inputs_read: tuple[Reference, ...] = ()
     """Each `{{inputs.NAME}}` in its own text, by NAME. Those in flows are kept with the flows."""

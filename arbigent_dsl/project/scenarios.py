@@ -53,7 +53,7 @@ class ScenarioReader:
         return definition
 
     def reusable(self, record: Record) -> Definition:
-        for key in ("dependency", "tags", "os", "web", "finally", "timeoutMs", "session", "each"):
+        for key in ("dependency", "tags", "os", "web", "finally", "timeoutMs", "session", "each", "actors"):
             if record.get(key):
                 message = f'a reusable scenario cannot have "{key}"'
                 self._problems.error(record.key_at(key), "reusable", message, _CALLERS_OWN)
@@ -92,6 +92,9 @@ class ScenarioReader:
             note=record.get("noteForHumans", ""),
             shared_at=record.at("session") if "session" in record else None,
             rows=read_rows(record, self._phrases, self._sources, self._problems) if "each" in record else (),
+            actors={
+                name: Reference(start, record["actors"].at(name)) for name, start in record.get("actors", {}).items()
+            },
             inputs=inputs,
             inputs_read=self._phrases.take_inputs_read(),
         )

@@ -47,7 +47,9 @@ class StepReader:
         """`options` are those of the scenario that it is written in."""
         when = self._phrases.check(record.scalar("when")) if "when" in record else None
         tolerate = self._phrases.tolerances(record)
-        heading = Heading(record.position, record.get("name", ""), when, record.get("timeoutMs"), tolerate)
+        heading = Heading(
+            record.position, record.get("name", ""), when, record.get("timeoutMs"), tolerate, record.get("as", "")
+        )
         match record.kind:
             case "goal":
                 return self.goal(record, heading, goal_options(record, options, self._problems), self.setup(record))

@@ -32,7 +32,7 @@ def plan_schema():
     definitions = {}
     root = _record(Plan, definitions)
     text = {"type": "string"}
-    edge = {"from": text, "to": text, "kind": {"enum": ["next", "dependency", "finally"]}}
+    edge = {"from": text, "to": text, "kind": {"enum": ["next", "dependency", "actor", "finally"]}}
     root["properties"] |= {
         "formatVersion": {"const": FORMAT_VERSION},
         "compiler": {"description": "The version of arbigent that wrote it.", **text},
@@ -106,7 +106,7 @@ def _reference():
     root = load_schema("project")
     scenario, steps = root.definition("scenario"), root.definition("step").branches
     goal = next(step for step in steps if step.required == ("goal",))
-    common = ("name", "when", "timeoutMs", "tolerate")
+    common = ("name", "when", "as", "timeoutMs", "tolerate")
     options = [key for key in goal.properties if key not in ("goal", *common)]
     sections = {
         "Top level": _rows(root, deep=False),

@@ -52,3 +52,25 @@ def test_a_failure_after_the_sign_in_keeps_a_trace_and_a_video_with_no_credentia
     content = b"".join(trace.read(name) for trace in traces for name in trace.namelist()).decode(errors="replace")
     assert "Calls" in content and "Broken." in content
     assert [text for text in ("hunter", "tok3ntok3n", *notes.sign_ins) if text in content] == []
+
+
+def test_actors_have_their_own_cookies_and_storage_and_share_sessions(stage, notes):  # noqa: F811
+    def signed_in(user):
+        return {"id": user, "session": "shared", "steps": [{"open": f"/sign-in?user={user}"}, greets(user)]}
+
+    def greets(user):
+        return {"expect": [f'visible "Hello, {user}"', 'visible "none none"']}
+
+    boss = {"as": "boss"}
+    steps = [greets("bob") | boss, {"maestro": [{"tapOn": "Mark"}]} | boss, {"reload": True}, greets("ada")]
+    stage.project(
+        signed_in("ada"),
+        signed_in("bob"),
+        {"id": "both", "dependency": "ada", "actors": {"boss": "bob"}, "each": [{"n": 1}, {"n": 2}]}
+        | {"steps": [*steps, {"http": "/say?text={{n}}"} | boss]},
+        web={"baseUrl": notes.url},
+        timeoutMs=20_000,
+    )
+    run = run_in_browser(stage)
+    assert (run.passed, len(notes.sign_ins)) == (True, 2), run
+    assert notes.sessions[notes.seen[-1][2]["Cookie"].removeprefix("sid=")] == "bob"

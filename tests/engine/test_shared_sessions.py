@@ -42,6 +42,9 @@ class Portal(ToyApp):
     def allow_uploads(self, *_):
         """It asks for no file."""
 
+    def set_up(self, setup):
+        pass
+
     def save_state(self):
         return self.cookie
 
@@ -115,6 +118,12 @@ def test_unique_is_new_for_each_dependant_and_what_the_sign_in_made_of_it_stays(
     assert (app.sign_ins, email == same_email, unique == other_unique) == (1, True, False)
     run = stage.project(signs_in_as("{{unique}}"), *both, variables={"email": "x"}).run(app := Portal())
     assert (run.passed, app.sign_ins) == (True, 2)
+
+
+def test_a_session_is_not_taken_to_another_kind_of_browser(stage):
+    german = {"web": {"locale": "de-DE"}}
+    stage.project(CLERK, dependant("a"), dependant("b", **german), dependant("c", **german), dependant("d"))
+    assert (stage.run(app := Portal()).passed, app.sign_ins) == (True, 2)
 
 
 def test_a_row_never_gets_the_session_of_another_user(stage):

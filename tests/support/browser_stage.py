@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from arbigent.core.clock import Clock
+from arbigent.drivers.web.driver import open_driver
 from arbigent.engine.supervised_driver import SupervisedDriver
 from tests.support.browser import fresh_driver
 
@@ -16,8 +17,9 @@ class _Borrowed(SupervisedDriver):
 
 
 def run_in_browser(stage, model=None, **options):
-    usual = type(stage).extensions
+    """An actor gets a new browser."""
+    usual, openers = type(stage).extensions, iter([lambda request: _Borrowed(request.base_url)])
     stage.extensions = lambda *given, **more: replace(
-        usual(stage, *given, **more), open_driver=lambda request: _Borrowed(request.base_url), make_clock=Clock
+        usual(stage, *given, **more), open_driver=lambda request: next(openers, open_driver)(request), make_clock=Clock
     )
     return stage.run(None, model, **options)

@@ -64,6 +64,9 @@ def _scenario(plan: Plan, scenario_id: str) -> Iterator[str]:
         yield "## Values"
         yield "\n".join(f"- {_code('{{' + name + '}}')}: {value}" for name, value in values.items())
     numbers = count(1)
+    for name, start in plan.actors(scenario_id).items():
+        yield f"## As {_text(name)}, in another browser"
+        yield from (_step(plan, plan.nodes[step], next(numbers)) for each in plan.chain(start) for step in each.steps)
     for scenario in (each for each in chain if not each.row):
         yield f"## {_text(scenario.id)}"
         if scenario.note:
@@ -98,7 +101,7 @@ def _step(plan: Plan, node: Node, number: int, scenario_note: str = "") -> str:
 
 
 def _described(plan: Plan, node: Node) -> Iterator[str]:
-    if node.name or not isinstance(node, GoalNode | AssertNode | CheckNode | CaptureNode):
+    if node.name or node.actor or not isinstance(node, GoalNode | AssertNode | CheckNode | CaptureNode):
         yield _text(node.title)
     match node:
         case GoalNode():

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 
 from arbigent.core.driver import Driver
@@ -43,7 +44,8 @@ class Attempt:
         self._variables.capture(self._row)
         # A hook may reset the app, and nothing that it does is in a session.
         self._may_resume = may_resume and not worker.config.extensions.set_up
-        self._resumed: SharedSession | None = None
+        self._sessions = worker.sessions.setdefault(repr(self._plan.browser_settings(scenario)), {})
+        self._resumed: list[SharedSession] = []
         self._to_share: dict[str, SharedSession] = {}
         self._steps = StepRunner(worker, scenario, self._variables, routes, self.troubles)
         self._routes = routes
@@ -84,7 +86,11 @@ class Attempt:
         return result
 
     def _needs_a_device(self) -> bool:
-        nodes = [self._plan.nodes[node] for each in self._chain for node in (*each.steps, *each.cleanup)]
+        nodes = [
+            self._plan.nodes[node]
+            for each in self._plan.involved(self._scenario)
+            for node in (*each.steps, *each.cleanup)
+        ]
         hooks = self._config.extensions
         return bool(hooks.set_up or hooks.clean_up) or needs_a_device(nodes)
 
@@ -105,7 +111,7 @@ class Attempt:
         for file in self._routes.end_attempt(passed=keeps):
             self._steps.log("info", f"Saved {file}")
         if worked:
-            self._worker.sessions |= self._to_share
+            self._sessions |= self._to_share
         if unsaved and not keeps:
             self._steps.log("info", "What the model solved is not saved, because the attempt did not pass.")
 
@@ -131,7 +137,7 @@ class Attempt:
         routes = self._routes
         self._steps.log("info", "Replaying what was solved, with no model, before it is saved.")
         routes.verifying = True
-        second = Attempt(self._worker, self._scenario, routes, may_resume=self._resumed is not None)
+        second = Attempt(self._worker, self._scenario, routes, may_resume=bool(self._resumed))
         # A person who demonstrates a goal may give a new secret in the middle of it.
         captured = {name for step in self._steps.results for name in self._plan.nodes[step.node].captured_variables()}
         secrets = self._variables.values.keys() & self._variables.secrets.values.keys()
@@ -172,19 +178,23 @@ class Attempt:
     def _run_on(self, driver: Driver) -> None:
         clock, extensions = self._worker.clock, self._config.extensions
         chain = ChainRun(self._plan, self._chain, self._row, self._steps, lambda: self._begin(driver), self._share)
+        actors: dict[str, ChainRun] = {}
         own_limit = self._chain[-1].timeout_ms
         limit = own_limit / 1000 if own_limit else self._options.scenario_timeout_s
         with self._noting_trouble(), clock.limit(limit, f"the scenario did not end within {limit or 0:g} s"):
             for hook in extensions.set_up:
                 hook(self._scenario, driver)
-            if self._may_resume:
-                chain.resume(self._worker.sessions)
-                self._resumed = chain.resumed
-            cleanup = [self._plan.nodes[node] for each in self._chain for node in each.cleanup]
-            self._steps.withhold([*chain.remaining, *cleanup])
-            self._steps.recording.prepare(chain.remaining, cleanup, chain.session)
-            if chain.run() and not (self._routes.verifying or isinstance(driver, NoDevice)):
-                self._attachments.append(self._steps.screenshot(chain.session, "end"))
+            actors |= self._cast()
+            for each in (*actors.values(), chain) if self._may_resume else ():
+                each.resume(self._sessions, to_its_end=each is not chain)
+                self._resumed += filter(None, [each.resumed])
+            cleanup = [self._plan.nodes[node] for each in self._plan.involved(self._scenario) for node in each.cleanup]
+            self._steps.withhold([*(node for each in (*actors.values(), chain) for node in each.remaining), *cleanup])
+            self._steps.actors = {name: each.session for name, each in actors.items()}
+            if all(each.run() for each in actors.values()):
+                self._steps.recording.prepare(chain.remaining, cleanup, chain.session)
+                if chain.run() and not (self._routes.verifying or isinstance(driver, NoDevice)):
+                    self._attachments.append(self._steps.screenshot(chain.session, "end"))
         with clock.cleaning_up(self._options.grace_s * _SHARE_OF_GRACE - clock.since_cancel()):
             try:
                 self._clean_up(chain.session, driver)
@@ -203,6 +213,16 @@ class Attempt:
             with suppress(Exception, Interrupted):
                 self._app_log = driver.end_attempt()
 
+    def _cast(self) -> dict[str, ChainRun]:
+        starts = self._plan.actors(self._scenario)
+        drivers = [self._worker.actors_driver(number) for number in range(len(starts))]
+        return {
+            name: ChainRun(
+                self._plan, self._plan.chain(start), self._row, self._steps, partial(self._begin, driver), self._share
+            )
+            for (name, start), driver in zip(starts.items(), drivers, strict=True)
+        }
+
     def _begin(self, driver: Driver) -> DeviceSession:
         if browser := driver.browser():
             settings = settings_of(self._plan, self._scenario, self._options.devices.browser)
@@ -219,22 +239,25 @@ class Attempt:
 
     def _share(self, shared: SharedSession) -> None:
         """What the model has just solved is saved only by an attempt that passes, so until then none may skip it."""
-        (self._to_share if self._routes.unsaved else self._worker.sessions)[shared.scenario] = shared
+        (self._to_share if self._routes.unsaved else self._sessions)[shared.scenario] = shared
 
     def lost_its_session(self) -> bool:
         """Whether it started from a shared session that has stopped working since."""
-        if self._resumed is None:
-            return False
         with suppress(Exception, Interrupted):
-            if not self._resumed.restore(self._begin(self._worker.driver())):
-                self._worker.sessions.pop(self._resumed.scenario, None)
-                self._steps.log("info", f'The shared session of "{self._resumed.scenario}" has ended meanwhile.')
-                return True
+            for shared in self._resumed:
+                if not shared.restore(self._begin(self._worker.driver())):
+                    self._sessions.pop(shared.scenario, None)
+                    self._steps.log("info", f'The shared session of "{shared.scenario}" has ended meanwhile.')
+                    return True
         return False
 
     def _clean_up(self, session: DeviceSession, driver: Driver) -> None:
         for each in reversed(self._chain):
             self._steps.run_all([self._plan.nodes[node] for node in each.cleanup], session, cleanup=True)
+        for name, actor in reversed(self._steps.actors.items()):
+            self._steps.forget_guards()
+            for each in reversed(self._plan.chain(self._plan.actors(self._scenario)[name])):
+                self._steps.run_all([self._plan.nodes[node] for node in each.cleanup], actor, cleanup=True)
         if any(each.cleanup for each in self._chain) and not self.troubles:
             # Only a read tells of a crash, and none need have followed the last action.
             with self._noting_trouble():

@@ -40,9 +40,15 @@ class ChainRun:
     def remaining(self) -> list[Node]:
         return self._nodes(self._remaining)
 
-    def resume(self, known: dict[str, SharedSession]) -> None:
-        """From the latest session that fits. One that no longer works is forgotten."""
-        shared = sessions.latest_usable(self._plan, self._remaining, known, self._row, self.session.variables)
+    def resume(self, known: dict[str, SharedSession], *, to_its_end: bool) -> None:
+        """From the latest session that fits. One that no longer works is forgotten.
+
+        An actor's chain may be skipped `to_its_end`. A scenario's own would then test nothing.
+        """
+        stepped = [each.id for each in self._remaining if each.steps]
+        last = stepped[-1:] if not to_its_end else []
+        usable = {name: one for name, one in known.items() if name not in last}
+        shared = sessions.latest_usable(self._plan, self._remaining, usable, self._row, self.session.variables)
         if shared is None:
             return
         if not shared.restore(self.session):
@@ -62,6 +68,7 @@ class ChainRun:
     def run(self) -> bool:
         """Returns whether no step went wrong."""
         start = 0
+        self._steps.forget_guards()
         for end, scenario in enumerate(self._remaining, 1):
             if scenario.session_checks or end == len(self._remaining):
                 if not self._run(self._nodes(self._remaining[start:end])):
@@ -92,7 +99,7 @@ class ChainRun:
 
     def _opens_a_page(self, nodes: Sequence[Node]) -> bool:
         """Whether the first step goes to a page by itself, so that the base URL need not be opened for it."""
-        first = nodes[0] if nodes and not nodes[0].guards else None
+        first = nodes[0] if nodes and not (nodes[0].guards or nodes[0].actor) else None
         if isinstance(first, MaestroNode):
             flow = self._plan.flows.flows[first.flow]
             return any(command.name in ("launchApp", "openLink") for command in (*flow.on_start, *flow.commands)[:1])

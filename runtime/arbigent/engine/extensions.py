@@ -27,7 +27,7 @@ class Extensions:
     solver: "Solver | None" = None
     """Is asked wherever the model would be."""
     open_driver: Callable[[DriverRequest], Driver] | None = None
-    """Called once for each worker. The run closes what it returns."""
+    """Called once for each worker, and for each of its actors. The run closes what it returns."""
     interceptors: Interceptors = field(default_factory=Interceptors)
     set_up: Sequence[Hook] = ()
     """Before each attempt's first step."""

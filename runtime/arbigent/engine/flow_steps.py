@@ -95,7 +95,12 @@ class FlowSteps:
         """A flow cannot join if something must be decided or timed between it and the one before."""
         batch, step = [first], self._current()
         for node in following:
-            if not isinstance(node, MaestroNode) or node.guards or node.timeout_ms or node.tolerate != first.tolerate:
+            if (
+                not isinstance(node, MaestroNode)
+                or node.guards
+                or node.timeout_ms
+                or (node.tolerate, node.actor) != (first.tolerate, first.actor)
+            ):
                 break
             lacks_a_value = any(name not in step.session.values for name, _ in reads(step.config.plan, node))
             if lacks_a_value or batch[-1].captures or batch[-1].timeout_ms:

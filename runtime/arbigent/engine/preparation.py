@@ -82,7 +82,10 @@ class Preparation:
 
     def _nodes_of(self, runnable: Sequence[str]) -> list[Node]:
         owners: dict[str, None] = {}
+        has_actors = any(each.actors for each in self.plan.scenarios.values())
         for scenario in runnable:
+            for start in self.plan.actors(scenario).values() if has_actors else ():
+                owners |= dict.fromkeys(each.id for each in self.plan.chain(start))
             ancestor: str | None = scenario
             line: list[str] = []
             while ancestor is not None and ancestor not in owners:
@@ -107,7 +110,7 @@ class Preparation:
 
     def exclusion(self, scenario: str) -> str:
         """Why a scenario is not for this platform, or nothing."""
-        for each in self.plan.chain(scenario):
+        for each in self.plan.involved(scenario):
             if each.platforms and self.platform not in each.platforms:
                 subject = "it is" if each.id == scenario else f'it depends on "{each.id}", which is'
                 return f"{subject} only for {' and '.join(each.platforms)}"

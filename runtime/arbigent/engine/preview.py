@@ -46,7 +46,7 @@ def preview(plan: Plan, project_folder: Path, selected: Sequence[str], options: 
         if reason := prepared.exclusion(scenario):
             lines.append(f"{scenario}: skipped, as {reason}")
             continue
-        chain = plan.chain(scenario)
+        chain = plan.involved(scenario)
         steps = [("", node) for each in chain for node in each.steps]
         steps += [("finally: ", node) for each in reversed(chain) for node in each.cleanup]
         lines.append(f"{scenario}:")

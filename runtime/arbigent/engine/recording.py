@@ -29,6 +29,7 @@ class Recording:
         self._variables = variables
         self._log = log
         self._lends = lends
+        self._session: DeviceSession | None = None
         self._awaited: list[str] = []
         self._ends_at: set[str] = set()
         self._folder: TemporaryDirectory[str] | None = None
@@ -36,6 +37,7 @@ class Recording:
         self._showed_a_secret = False
 
     def prepare(self, steps: Sequence[Node], cleanup: Sequence[Node], session: DeviceSession) -> None:
+        self._session = session
         if session.driver.browser() is None:
             self._modes = {}
         if self._modes:
@@ -44,8 +46,9 @@ class Recording:
             if not self._awaited and not self._variables.secrets:
                 self._start(session)
 
-    def before(self, node: Node, session: DeviceSession) -> None:
-        if not self._modes:
+    def before(self, node: Node) -> None:
+        session = self._session
+        if not self._modes or session is None:
             return
         if node.id in self._ends_at:
             self._stop()

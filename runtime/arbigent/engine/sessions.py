@@ -71,7 +71,7 @@ def saved(
         {name: value for name, value in row.items() if name in read},
         {name: variables.values[name] for name in kept},
         session.secrets,
-        dict(mocks),
+        {node: mock for each in plan.chain(scenario.id) for node in each.steps if (mock := mocks.get(node))},
     )
 
 
@@ -97,8 +97,6 @@ def _needs_the_real_run(
 ) -> bool:
     """`{{unique}}` is one value in a chain and new in each attempt, and a check may be about the last requests."""
     before, after = ([plan.nodes[node] for each in part for node in each.steps] for part in (earlier, later))
-    if not after:
-        return True
     if UNIQUE in variables.fresh and all(
         any(name == UNIQUE for node in nodes for name, _ in reads(plan, node)) for nodes in (before, after)
     ):

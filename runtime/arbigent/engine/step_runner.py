@@ -9,7 +9,15 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from arbigent.backend.steps import BackendSteps
-from arbigent.core.errors import AppCrashed, AwaitsApproval, FatalFault, Interrupted, StepFailure, TimeLimitReached
+from arbigent.core.errors import (
+    AppCrashed,
+    AwaitsApproval,
+    FatalFault,
+    Interrupted,
+    LastingFailure,
+    StepFailure,
+    TimeLimitReached,
+)
 from arbigent.core.events import ActionFinished, Event, Level, Logged, StepFinished, StepStarted
 from arbigent.core.results import Attachment, Status, StepResult
 from arbigent.core.step_log import StepLog
@@ -55,7 +63,9 @@ class StepRunner:
         self._snapshots = worker.services.snapshots.within(snapshots_of(worker.config.platform, browser))
         self._troubles = troubles
         self._is_quiet = routes.verifying
+        self.actors: dict[str, DeviceSession] = {}
         self._guards: dict[str, bool] = {}
+        self._last_session: DeviceSession | None = None
         self._step: Step | None = None
         self.backend = BackendSteps(worker.config.folder, worker.config.base_url)
         self._withholding: Withholding | None = None
@@ -67,6 +77,10 @@ class StepRunner:
     def run_all(self, nodes: Sequence[Node], session: DeviceSession, *, cleanup: bool = False) -> bool:
         """Stops at the first that goes wrong, and returns whether none did."""
         return all(self._run(node, nodes[at + 1 : at + 100], session, cleanup) for at, node in enumerate(nodes))
+
+    def forget_guards(self) -> None:
+        """A scenario that two chains have in common runs in each, and its `when` is looked at in each."""
+        self._guards.clear()
 
     def pass_over(self, nodes: Sequence[Node], why: str) -> None:
         for node in nodes:
@@ -152,6 +166,12 @@ class StepRunner:
         return wanted if self._is_quiet else self._worker.services.sink.keep(wanted, content, self._withholding)
 
     def _run(self, node: Node, following: Sequence[Node], session: DeviceSession, cleanup: bool) -> bool:
+        session = self.actors.get(node.actor, session)
+        if self._last_session not in (None, session):
+            # Another actor may have changed what this one sees, and captured a secret.
+            session.waiter.grow_stale()
+            session.waiter.secrets = session.secrets
+        self._last_session = session
         if self._withholding:
             self._withholding.begin(node, session)
         step = self._step = self._step_for(node, following, session)
@@ -209,7 +229,7 @@ class StepRunner:
     ) -> tuple[Status, Trouble | None]:
         seconds = node.timeout_ms / 1000 if node.timeout_ms and not node.only_waits else None
         try:
-            self.recording.before(node, step.session)
+            self.recording.before(node)
             self._admit(node, step.session, cleanup)
             if node.acts:
                 step.session.waiter.activity.begin_acting_step()
@@ -229,6 +249,8 @@ class StepRunner:
 
     def _admit(self, node: Node, session: DeviceSession, cleanup: bool) -> None:
         self._worker.clock.checkpoint()
+        if node.actor and node.actor not in self.actors:
+            raise LastingFailure(f'the actor "{node.actor}" has no browser in this run', hint="run the whole scenario")
         for guard in node.guards:
             if guard.id not in self._guards:
                 self._guards[guard.id] = _holds(guard, session)

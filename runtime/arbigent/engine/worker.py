@@ -37,9 +37,11 @@ class Worker:
             will_lend=services.flows is not None and services.flows.name == "cli",
         )
         self._model = services.models.open(clock)
-        self.sessions: dict[str, SharedSession] = {}
+        self.sessions: dict[str, dict[str, SharedSession]] = {}
+        """By the browser's settings, since another device has other pages and routes, and then by scenario."""
         self._mcp: McpTools | None = None
         self._driver: Driver | None = None
+        self._actors: dict[int, Driver] = {}
 
     def driver(self) -> Driver:
         """Opened at first use, so that a fault in opening it costs an attempt like any other."""
@@ -47,6 +49,16 @@ class Worker:
             own = self.config.extensions.open_driver
             self._driver = own(self._request) if own else open_driver(self.config.platform, self._request)
         return self._driver
+
+    def actors_driver(self, number: int) -> Driver:
+        """A browser of its own, which later scenarios use for their actor of that number."""
+        if number not in self._actors:
+            own = self.config.extensions.open_driver
+            opened = own(self._request) if own else None
+            # A front that keeps one device open has no second one to give.
+            is_new = opened is not None and opened is not self._driver
+            self._actors[number] = opened if opened and is_new else open_driver(self.config.platform, self._request)
+        return self._actors[number]
 
     def agent(self, session: DeviceSession, log: StepLog) -> "Agent":
         """For one step. A run that only replays never gets here, and so loads none of this."""
@@ -83,5 +95,5 @@ class Worker:
     def close(self) -> None:
         if self._mcp:
             self._mcp.close()
-        if self._driver:
-            self._driver.close()
+        for driver in filter(None, (self._driver, *self._actors.values())):
+            driver.close()

@@ -115,6 +115,8 @@ class Steps:
         )
 
     def _step(self, node: nodes.Node) -> list[Any]:
+        if node.actor:
+            raise Inexpressible("a flow has only one browser")
         match node:
             case nodes.DeviceNode():
                 return self._operation(node)
