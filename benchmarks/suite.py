@@ -77,8 +77,6 @@ def write_theirs(folder: Path, url: str, browser: str, names: list[str]) -> Path
 def write_ours(folder: Path, url: str, names: list[str]) -> None:
     sign_in = {"goal": f"Sign in as {subjects.DJANGO_USER} with {{{{password}}}}", "expect": 'visible link "Snippets"'}
     add = {"goal": "Add the author {{name}} from Peru", "expect": "visible /Author '{{name}}' created/"}
-    # Wagtail shows these on a timer, so only now and then before the form is saved.
-    add["tolerate"] = ['"You have unsaved edits"', '"Save your changes before leaving"']
     scenarios = [
         {"id": "admin", "session": "shared", "steps": [{"open": "/admin/"}, sign_in]},
         {"id": "add", "dependency": "admin", "each": [{"name": one} for one in names], "steps": [{"open": FORM}, add]},

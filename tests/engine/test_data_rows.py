@@ -1,3 +1,6 @@
+from arbigent.engine.loading import compile_afresh
+from arbigent.engine.options import RunOptions
+from arbigent.engine.proposals import accept, find_proposals
 from tests.support.scripted_model import ScriptedModel, achieved, click, type_into
 from tests.support.toy_app import Todos
 
@@ -18,6 +21,24 @@ def test_rows_have_a_result_each_and_one_route(stage):
     ]
     assert (len(stage.route_files), (stage.results / "junit.xml").read_text().count("<testcase")) == (1, 3)
     assert (stage.run(app := Todos(), ids=["add[Jam]"], routes="frozen").passed, app.items) == (True, ["Jam"])
+
+
+def test_a_heal_in_one_row_serves_all_and_is_accepted_with_a_row(stage):
+    class Reworded(Todos):
+        def view(self):
+            return super().view().replace(">Add<", ">Create<")
+
+    def adding(button):
+        return ScriptedModel([type_into("New todo", "Milk"), click(f'button "{button}"'), achieved()])
+
+    stage.project({"id": "add", "each": [{"item": "Milk"}, {"item": "Jam"}], "steps": [ADD]}).run(
+        Todos(), adding("Add")
+    )
+    assert stage.run(Reworded(), adding("Create"), reports=True).passed
+    project, options = compile_afresh(stage.file), RunOptions(results_folder=stage.results)
+    trials = accept(project, find_proposals(project, options), options, extensions=stage.extensions(Reworded()))
+    assert [trial.objection for trial in trials] == [""]
+    assert stage.run(Reworded(), routes="frozen").passed
 
 
 def test_one_row_fails_alone_and_its_secret_is_in_no_report(stage):

@@ -19,7 +19,9 @@ from arbigent.replay.names import RouteNames, nodes_of
 from arbigent.replay.paths import routes_folder, routes_of
 from arbigent.replay.store import PROPOSALS, difference, read_files, write_files
 from arbigent_dsl.language.tree import Platform
+from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.plan.nodes import Node
+from arbigent_dsl.plan.variables import needed
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +35,7 @@ class Proposal:
     current: Path
     """Both lack their suffix, as a statement may have a picture beside its file."""
     dependant: str = ""
-    """The scenario whose device it was recorded on, where that is not its own."""
+    """The scenario whose device or row it needs, where that is not its own."""
 
     @property
     def tried_by(self) -> str:
@@ -68,8 +70,18 @@ def find_proposals(project: Project, options: RunOptions) -> list[Proposal]:
             for key, text in keys_of(node):
                 at = names.place(folder, node.scenario, key)
                 if ".yaml" in (files := read_files(proposals / at)) and files != read_files(routes / at):
-                    found.setdefault(at, Proposal(node, text, platform, at, proposals / at, routes / at, scenario))
+                    case = _with_a_row(project.plan, scenario) if at not in found else scenario
+                    found.setdefault(at, Proposal(node, text, platform, at, proposals / at, routes / at, case))
     return list(found.values())
+
+
+def _with_a_row(plan: Plan, scenario: str) -> str:
+    """One that has `each`, or reads a column of a dependant's, runs only as a part of a case."""
+    read = needed(plan, scenario)
+    cases = (
+        one for one in plan.scenarios.values() if one.row and (one.dependency == scenario or read.keys() & one.row)
+    )
+    return next((one.id for one in cases if any(each.id == scenario for each in plan.involved(one.id))), scenario)
 
 
 def accept(

@@ -194,7 +194,7 @@ def _chosen(project: Project, scenarios: Sequence[str], options: RunOptions) -> 
     """A scenario cannot be replayed without those that it depends on, so theirs come too."""
     plan = project.plan
     if scenarios:
-        owners = {each.id for scenario in select_scenarios(plan, scenarios) for each in plan.chain(scenario)}
+        owners = {each.id for scenario in select_scenarios(plan, scenarios) for each in plan.involved(scenario)}
     else:
         owners = set(plan.scenarios)
     return [proposal for proposal in find_proposals(project, options) if proposal.node.scenario in owners]
