@@ -74,3 +74,26 @@ def test_actors_have_their_own_cookies_and_storage_and_share_sessions(stage, not
     run = run_in_browser(stage)
     assert (run.passed, len(notes.sign_ins)) == (True, 2), run
     assert notes.sessions[notes.seen[-1][2]["Cookie"].removeprefix("sid=")] == "bob"
+
+
+def test_a_sign_in_that_lives_in_indexed_db_is_shared(stage, notes):  # noqa: F811
+    page = """<h1></h1><script>
+        const opening = indexedDB.open("auth");
+        opening.onupgradeneeded = () => opening.result.createObjectStore("users");
+        opening.onsuccess = () => {
+          const users = opening.result.transaction("users", "readwrite").objectStore("users");
+          if (location.hash) users.put("ada", "me");
+          users.get("me").onsuccess = (got) => document.querySelector("h1").textContent = got.target.result ?? "nobody";
+        };
+    </script>"""
+    known = {"expect": 'visible "ada"'}
+    again = [{"open": "/say?text={{page}}"}, known]
+    stage.project(
+        {"id": "in", "session": "shared", "steps": [{"open": "/say?text={{page}}#in"}, known, *again]},
+        *({"id": name, "dependency": "in", "steps": again} for name in "ab"),
+        web={"baseUrl": notes.url},
+        variables={"page": page},
+        timeoutMs=10_000,
+    )
+    run = run_in_browser(stage)
+    assert (run.passed, run.steps[0].status) == (True, "skipped"), run
