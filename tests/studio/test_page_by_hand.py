@@ -5,6 +5,7 @@ import re
 import yaml
 from playwright.sync_api import expect
 
+from arbigent.core.evidence import HttpRequest
 from arbigent.models.options import ModelOptions
 from tests.studio.pages import TIMEOUT_MS, choose, field, press, retype, saved, select, shows, type_on_the_screen
 from tests.studio.rig import TODOS, routes_in, studio_in
@@ -81,6 +82,8 @@ def test_routes_follow_a_deleted_repeat_a_typo_a_duplicate_and_a_rename_across_l
         field(page, "Step 2").wait_for(state="detached")
         retype(page, field(page, "Done when"), 'visible "Eggs"')
         retype(page, field(page, "Goal"), "Add one to the list")
+        named(page, "Keep the route").wait_for()
+        expect(field(page, "Step 1").get_by_role("img", name="passed")).to_have_count(0)
         press(page, "Keep the route")
         named(page, "Keep the route").wait_for(state="detached")
         choose(page, page, "Scenario menu", "Duplicate")
@@ -231,6 +234,29 @@ def test_snapshots_marks_and_the_selection_are_current(page, launch, app):
     shows(page.get_by_role("heading", level=1), "two")
     page.go_back()
     shows(page.get_by_role("heading", level=1), "one")
+
+
+def test_a_steps_requests_are_checked_or_tolerated_and_a_table_shows_its_worst_row(page, launch, app, folder):
+    def add_and_send():
+        type(app).add(app)
+        for path, status in (("todos/48213", 201), ("audit", 500 if app.items[-1] == "Milk" else 204)):
+            app.happened.append(HttpRequest(method="POST", url=f"http://toy.test/api/{path}", status=status))
+
+    app.add, app.happened, app.events = add_and_send, [], lambda: tuple(app.happened)
+    table = "    each: [{item: Eggs}, {item: Milk}, {item: Tea}]\n    steps:\n"
+    studio = launch(TODOS.replace("Add Milk", "Add {{item}}").replace("    steps:\n", table))
+    page.goto(studio.address)
+    press(page, "Demonstrate")
+    add(page, "{{item}}")
+    press(page, "The goal is reached")
+    run(page, studio, "Failed")
+    shows(field(page, "Result"), "adds[Milk]")
+    field(page, "Scenarios").get_by_role("img", name="failed").wait_for()
+    press(field(page, "POST /api/audit"), "Tolerate")
+    press(field(page, "POST /api/todos/48213"), "Add as a check")
+    run(page, studio, "Passed")
+    (step,) = yaml.safe_load(saved(page, folder))["scenarios"][0]["steps"]
+    assert (step["tolerate"], step["expect"][1]) == ('POST "/api/audit"', 'status(POST "/api/todos/*") == 201')
 
 
 def test_the_plan_zooms_folds_and_keeps_its_position(page, launch):

@@ -167,7 +167,7 @@ def _unnamed(plan: Plan | None, identities: Identities) -> dict[Address, str]:
     """The ids that the compiler gave to scenarios that have none written."""
     owners = identities.owners("scenarios")
     written = {str(item.value["id"]) for item in owners.values() if item.value.get("id")}
-    given = [one for one in plan.scenarios.values() if one.id not in written] if plan else []
+    given = [one for one in plan.scenarios.values() if one.id not in written and not one.row] if plan else []
     found: dict[Address, str] = {}
     for file in {at[0] for at in owners}:
         places = sorted(at for at, item in owners.items() if at[0] == file and not item.value.get("id"))

@@ -26,6 +26,7 @@ from arbigent.reports.standard import ReportOptions, standard_listeners
 from arbigent.reports.wording import counted
 from arbigent.studio.pulse import Pulse
 from arbigent.studio.running import partial_plans
+from arbigent.studio.running.cases import as_cases
 from arbigent.studio.running.device import Device
 from arbigent.studio.running.frames import Frames
 from arbigent.studio.running.history import History, signatures
@@ -78,7 +79,7 @@ class Bench:
 
     def run(self, project: Project, selected: Sequence[str], terms: Terms | None = None) -> Job:
         terms, started = terms or Terms(self.options), time.time()
-        options = terms.options
+        options, selected = terms.options, as_cases(project.plan, selected)
         _prepared(project, selected, options)
 
         def work(job: Job) -> None:
@@ -99,18 +100,18 @@ class Bench:
         return self._try("open", project, partial_plans.opening(project.plan), partial_plans.START)
 
     def run_up_to(self, project: Project, scenario: str, node: str | None, terms: Terms | None = None) -> Job:
-        require_scenarios(project.plan, [scenario])
+        scenario = _first_case(project.plan, scenario)
         return self._try("up to", project, partial_plans.up_to(project.plan, scenario, node), scenario, terms)
 
     def run_alone(self, project: Project, scenario: str, node: str, terms: Terms | None = None) -> Job:
-        require_scenarios(project.plan, [scenario])
+        scenario = _first_case(project.plan, scenario)
         if self.device.driver is None:
             raise UsageError("a step runs alone on the screen as it is, and no app is open", hint="run up to it first")
         return self._try("alone", project, partial_plans.alone(project.plan, scenario, node), scenario, terms)
 
     def teach(self, project: Project, scenario: str, node: str | None, terms: Terms | None = None) -> Job:
         """The solver is asked for `node`, even if it has a route, and for whatever has none on the way to it."""
-        require_scenarios(project.plan, [scenario])
+        scenario = _first_case(project.plan, scenario)
         step = partial_plans.step_of(project.plan, scenario, node) if node else None
         if step and not any(keys_of(step)):
             raise UsageError("only a goal or an assert can be recorded")
@@ -306,6 +307,11 @@ def _prepared(project: Project, selected: Sequence[str], options: RunOptions) ->
     prepared = Preparation(project.plan, project.folder, selected, replace(options, workers=1))
     prepared.require_runnable(())
     return prepared
+
+
+def _first_case(plan: Plan, scenario: str) -> str:
+    require_scenarios(plan, [scenario])
+    return as_cases(plan, [scenario])[0]
 
 
 def require_scenarios(plan: Plan, selected: Sequence[str]) -> None:

@@ -100,7 +100,7 @@ def _own_text(plan: Plan, scenario: Scenario) -> str:
     flows = [flow.text for node in nodes if isinstance(node, MaestroNode) for flow in plan.flows.reachable(node.flow)]
     # A flow that is written in the project is named after its place.
     nodes = [replace(node, flow="") if isinstance(node, MaestroNode) else node for node in nodes]
-    return repr((scenario.tolerate, scenario.allow_crash, nodes, flows))
+    return repr((scenario.tolerate, scenario.allow_crash, scenario.row, nodes, flows))
 
 
 def _digest(text: str) -> str:

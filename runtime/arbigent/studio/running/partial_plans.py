@@ -65,6 +65,8 @@ def _of(plan: Plan, scenario: str, nodes: Sequence[Node]) -> Plan:
     chain = plan.chain(scenario)
     kept = {one.id: one for one in nodes}
     # Its ancestors stay, for the platforms and the crashes that they allow.
-    scenarios = {each.id: replace(each, steps=(), cleanup=(), max_retry=0, timeout_ms=None) for each in chain}
+    scenarios = {
+        each.id: replace(each, steps=(), cleanup=(), max_retry=0, timeout_ms=None, session_checks=()) for each in chain
+    }
     scenarios[scenario] = replace(scenarios[scenario], steps=tuple(kept))
     return replace(plan, scenarios=scenarios, nodes=kept)

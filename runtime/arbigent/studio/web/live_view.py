@@ -1,6 +1,6 @@
 """What is going on, as the page gets it: the job, the screen, the question and the results."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,32 +10,43 @@ from arbigent.reports.record import StepOutline
 from arbigent.screen.checks import bind
 from arbigent.studio.running import manual_input
 from arbigent.studio.running.bench import Bench
+from arbigent.studio.running.cases import most_telling
 from arbigent.studio.running.frames import Frame
 from arbigent.studio.running.inbox import Waiting
 from arbigent.studio.running.jobs import Job, Outcome
 from arbigent.studio.running.manual_solver import Question
 from arbigent.studio.running.review import Snapshot
 from arbigent.studio.web.choices import next_password
+from arbigent.studio.web.requests_view import request_view
 from arbigent_dsl.language.printing import write
 from arbigent_dsl.plan.nodes import GoalNode
 from arbigent_dsl.project.settings import BASE_URL
 
+_CATCHING_UP = "wait 0 ms"
+"""The studio's own move, which gets a fresh look at the screen."""
 
-def live_view(bench: Bench, scenario: str, edited: set[str]) -> dict[str, Any]:
-    """With the steps of one scenario: the one that is running, or else `scenario`."""
+
+def live_view(bench: Bench, scenario: str, edited: set[str], owners: Mapping[str, str]) -> dict[str, Any]:
+    """With the steps of one scenario: the one that is running, or else `scenario`. `owners` are by case."""
     job, frames, question = bench.job, bench.device.frames, bench.question
     frame = frames.latest if frames else None
     results = {name: wording.outcome(one.result) for name, one in dict(bench.history.latest).items() if one.result}
     if job and job.kind == "run" and not job.finished:
         results |= {name: _progress(job.outcomes.get(name)) for name in job.scenarios}
+    telling = most_telling(owners, results)
+    tried = [name for name in job.scenarios if owners.get(name) == scenario] if job and job.kind != "run" else []
+    run = _shown_run(bench, tried[0] if tried else telling.get(scenario, scenario))
+    # A row that has no result yet makes the mark of its scenario an old one.
+    untried = {owner for case, owner in owners.items() if case not in results}
+    results |= {owner: results[case] for owner, case in telling.items()}
     return {
-        "job": job and _job(job, bench),
+        "job": job and _job(job, bench) | {"scenarios": list({owners.get(name, name): 0 for name in job.scenarios})},
         "results": results,
         **_within(bench, edited),
-        "edited": sorted(edited),
+        "edited": sorted({*(owners.get(name, name) for name in edited), *(untried & telling.keys())}),
         "question": question and _question(question),
         "frame": frame and _frame(frame, bench),
-        "run": _shown_run(bench, scenario),
+        "run": run and run | {"scenario": owners.get(run["scenario"], run["scenario"]), "case": run["scenario"]},
     }
 
 
@@ -97,6 +108,7 @@ def _job(job: Job, bench: Bench) -> dict[str, Any]:
         "finished": job.finished,
         "stopped": job.cancel.is_set(),
         "done": len(done),
+        "total": len(job.scenarios),
         "tally": wording.tally(done) if done else "",
         "passed": bool(job.result and job.result.passed),
         "problem": job.problem,
@@ -115,6 +127,7 @@ def _question(question: Question) -> dict[str, Any]:
         "moves": [
             {"summary": one.summary, "status": one.status, "feedback": one.feedback, "method": one.method}
             for one in log.actions
+            if one.summary != _CATCHING_UP
         ],
         "takeover": log.notes[0] if log.method is Method.HEALED else "",
     }
@@ -182,7 +195,14 @@ def _run(scenario: str, outcome: Outcome, kind: str, bench: Bench) -> dict[str, 
         "has_report": kept and (outcome.folder / html.FILE_NAME).exists(),
         "outcome": _progress(outcome),
         "why": why and {"problem": why.problem, "step": why.step.title if why.step else "", "position": why.position},
-        "attempts": [{"result": one, "picture": wording.last_picture(one)} for one in outcome.attempts],
+        "attempts": [
+            {
+                "result": one,
+                "picture": wording.last_picture(one),
+                "requests": {step.node: list(map(request_view, step.requests)) for step in one.steps if step.requests},
+            }
+            for one in outcome.attempts
+        ],
         "steps": outcome.steps,
         "current": outcome.current,
         "actions": outcome.actions,

@@ -71,7 +71,7 @@ def _scenarios(workspace: Workspace, prepared: Preparation) -> Iterator[dict[str
         if key[:2] == (ROUTES, platform) and key.name.endswith(".yaml"):
             stored[key.folder][key.name.removesuffix(".yaml")] = key
     unset = sorted(plan.settings.secrets.keys() - prepared.given.keys())
-    for scenario in plan.scenarios.values():
+    for scenario in (one for one in plan.scenarios.values() if not one.row):
         nodes = nodes_of(plan, scenario.id)
         routes, offered = _routes(nodes, stored[file_name(scenario.id)], recordings, platform)
         lacking = _lacking(nodes, stored[file_name(scenario.id)], recordings, unset) if unset else {}

@@ -24,6 +24,7 @@ from arbigent.studio.editing.offers import offers
 from arbigent.studio.editing.workspace import Workspace
 from arbigent.studio.running import manual_input
 from arbigent.studio.running.bench import Bench, Terms
+from arbigent.studio.running.cases import owners_of_cases
 from arbigent.studio.running.frames import Frame
 from arbigent.studio.running.history import SUBFOLDER, signatures
 from arbigent.studio.running.inbox import Waiting
@@ -178,7 +179,11 @@ class Studio:
                 return heading
             question = bench.question
             moves = len(self._take.towards(question.node.id)) if question else 0
-            return heading | live_view(bench, scenario, self._edited_since()) | {"moves_to_undo": moves}
+            return (
+                heading
+                | live_view(bench, scenario, self._edited_since(), owners_of_cases(plan))
+                | {"moves_to_undo": moves}
+            )
 
     @call
     def run(self, scenarios: list[str] | Literal["all", "failed"]) -> int:

@@ -2,7 +2,7 @@
 import { h } from "./dom.js";
 import { linesField } from "./fields.js";
 import { badge, button, focus, icon, submitting } from "./parts.js";
-import { Place } from "./project.js";
+import { writtenStep } from "./project.js";
 import { act, answer, isBusy, setScreen, shownFrame } from "./screen.js";
 import { request, state, toggleOpened } from "./store.js";
 
@@ -133,23 +133,22 @@ function corrections() {
 }
 
 function doneWhen({ node, expect }) {
-  const written = state.project.scenarios.flatMap((plan) => plan.nodes).find(({ id }) => id === node);
-  const step = written?.path.slice(0, written.path.findLastIndex(Number.isInteger) + 1) ?? [];
+  const step = writtenStep(node);
   const key = `done when ${node}`;
   const use = () => {
     toggleOpened(key);
     retake(state.live.moves_to_undo);
   };
-  if (state.opened.has(key) && step.length > 0) {
+  if (state.opened.has(key) && step) {
     return h(
       "div.fields",
       { key },
-      linesField("Done when", new Place(written.file, step).at("expect")),
+      linesField("Done when", step.at("expect")),
       h("div.field", {}, button("Use this check", use, { disabled: isBusy() || !state.project.compiles })),
     );
   }
   const change =
-    step.length > 0 && button("Change", () => toggleOpened(key), { look: "link", "aria-label": "Change the check" });
+    step && button("Change", () => toggleOpened(key), { look: "link", "aria-label": "Change the check" });
   const heading = h("div.row", {}, h("h3.eyebrow.spacer", {}, "Done when"), change);
   return expect.length > 0 && h("div", {}, heading, h("pre.block", {}, expect.join("\n")));
 }

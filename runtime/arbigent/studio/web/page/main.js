@@ -65,7 +65,7 @@ function running() {
   if (isRunning()) {
     const doing = job.stopped
       ? "Stopping"
-      : (DOING[job.kind] ?? (job.scenarios.length > 1 ? `${job.done} of ${job.scenarios.length}` : "Running"));
+      : (DOING[job.kind] ?? (job.total > 1 ? `${job.done} of ${job.total}` : "Running"));
     return [
       h("span.row.muted", { role: "status" }, icon("running"), doing),
       button("Stop", () => request("stop"), { shape: "stop" }),
@@ -171,7 +171,7 @@ function ended(job) {
   if (job.kind === "teach") Object.assign(state.screen, { mode: "use", picked: [], popover: null });
   const isInSight = state.view === "scenarios" || (state.view === "review" && job.kind === "accept");
   if (job.problem && !isInSight) complain(job.problem);
-  else if (job.kind === "run" && !job.stopped && (job.scenarios.length > 1 || !isInSight)) {
+  else if (job.kind === "run" && !job.stopped && (job.total > 1 || !isInSight)) {
     notify(job.tally, "", job.passed ? "passed" : "failed");
   }
 }

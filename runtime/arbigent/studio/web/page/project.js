@@ -139,6 +139,14 @@ export function nodeOf(entry, step) {
   return entry?.plan?.nodes.findLast(isOwn);
 }
 
+/** The step that a node came from, or its scenario where that is itself the step. */
+export function writtenStep(id) {
+  const node = state.project.scenarios.flatMap((plan) => plan.nodes).find((one) => one.id === id);
+  const path = node?.path.slice(0, ["steps", "finally"].includes(node.path[2]) ? 4 : 2) ?? [];
+  const isOwn = path.length > 1 && !String(node.path[path.length]).startsWith("initializ");
+  return isOwn ? Object.assign(new Place(node.file, path), { title: node.title }) : undefined;
+}
+
 export function freeName(wanted, taken) {
   let name = wanted;
   for (let number = 2; taken.includes(name); number += 1) name = `${wanted}-${number}`;

@@ -2,7 +2,8 @@
 import { canRun, show, start } from "./actions.js";
 import { h } from "./dom.js";
 import { badge, button, counted, duration, icon, problemBox, resultAddress, stepTone } from "./parts.js";
-import { complain, state, toggleOpened, update } from "./store.js";
+import { asList, writtenStep } from "./project.js";
+import { complain, edit, notify, state, toggleOpened, update } from "./store.js";
 
 const KINDS = {
   run: "",
@@ -55,11 +56,40 @@ function actionRow(action, run) {
   );
 }
 
-function stepRow(step, run) {
+function requestList(requests, { node }, run) {
+  const written = writtenStep(node);
+  // An edit may have given the node's number to another step.
+  const step =
+    state.project.compiles && written?.title === run.planned.find((one) => one.node === node)?.title && written;
+  const has = (key, text) => asList(step.at(key).value).includes(text);
+  const adding = (key, text) => {
+    const all = [...asList(step.at(key).value).filter(Boolean), text];
+    return step.at(key).change("set", { value: all.length > 1 ? all : text });
+  };
+  const check = (text) => {
+    if (step.path.length === 2 || Object.hasOwn(step.value, "goal")) return adding("expect", text);
+    return step.parent.change("insert", { index: step.last + 1, value: { expect: text } });
+  };
+  const offer = (label, key, text, change) => {
+    const click = async () => (await edit(change())) && notify(`Added ${text}`);
+    return button(label, click, { look: "link", title: text, disabled: has(key, text) });
+  };
+  const row = ({ line, outcome, failed, tolerance, check: text }) =>
+    h(
+      "li.row.wrapping",
+      { "aria-label": line, "data-failed": failed },
+      h("span.spacer", {}, h("code", {}, line), ` ${outcome}`),
+      step && offer("Add as a check", "expect", text, () => check(text)),
+      step && failed && offer("Tolerate", "tolerate", tolerance, () => adding("tolerate", tolerance)),
+    );
+  return h("div.requests", {}, h("h3.eyebrow", {}, "Requests"), h("ul.small", {}, requests.map(row)));
+}
+
+function stepRow(step, run, requests) {
   const tone = stepTone(step);
   const key = `${run.folder} ${step.node}`;
   const pictures = (step.attachments ?? []).filter(({ kind }) => run.folder && Object.hasOwn(PICTURES, kind));
-  const hasBody = [step.actions, step.notes, step.warnings, pictures].some((list) => list?.length > 0);
+  const hasBody = [step.actions, step.notes, step.warnings, pictures, requests].some((list) => list?.length > 0);
   const wantsReading = !["passed", "unreached"].includes(tone) || step.notes?.length > 0 || step.warnings?.length > 0;
   const open = hasBody && wantsReading !== state.opened.has(key);
   const toggle = () => toggleOpened(key);
@@ -91,6 +121,7 @@ function stepRow(step, run) {
           {},
           step.actions.map((action) => actionRow(action, run)),
         ),
+        requests && requestList(requests, step, run),
         pictures.length > 0 &&
           h(
             "div.gallery",
@@ -110,7 +141,7 @@ function stepRow(step, run) {
             {},
             tone === "healed" && button("Review the new route", () => show("review"), { look: "slim" }),
             again &&
-              button("Demonstrate it", () => start("demonstrate", { scenario: run.scenario, node: step.node }), {
+              button("Demonstrate it", () => start("demonstrate", { scenario: run.case, node: step.node }), {
                 look: "slim",
                 shape: "record",
                 disabled: !canRun(),
@@ -135,7 +166,7 @@ function steps(run, attempt) {
     h(
       "ol.steps",
       {},
-      rows.map((step) => stepRow(step, run)),
+      rows.map((step) => stepRow(step, run, attempt?.requests[step.node])),
     )
   );
 }
@@ -154,6 +185,7 @@ export function runCard(run) {
   const calls = (attempt?.result.steps ?? []).reduce((sum, step) => sum + step.usage.calls, 0);
   const facts = [
     KINDS[run.kind],
+    run.case !== run.scenario && run.case,
     isLive && run.attempts.length > 0 && `attempt ${run.attempts.length + 1}`,
     attempt && duration(attempt.result.seconds),
     attempt && run.kind === "run" && (calls > 0 ? counted(calls, "model call") : "no model"),
@@ -191,7 +223,7 @@ export function runCard(run) {
       h(
         "div.row",
         {},
-        button("Demonstrate it instead", () => start("demonstrate", { scenario: run.scenario }), {
+        button("Demonstrate it instead", () => start("demonstrate", { scenario: run.case }), {
           shape: "record",
           disabled: !canRun(),
         }),

@@ -53,7 +53,9 @@ const ROUTES = { stored: ["route", "passed"], missing: ["no route", "warned"], n
 const CONFIRMATIONS = { stored: ["confirmed", "passed"], missing: ["not confirmed", "warned"] };
 const GOAL_OPTIONS = ["maxStep", "replay", "imageAssertions", "type"];
 
-const kindOf = (value) => Object.keys(KINDS).find((kind) => Object.hasOwn(value, kind));
+// These have no form, though some take a "capture" or an "expect" of their own.
+const isOther = (value) => ["open", "reload", "http", "run", "mock"].some((kind) => Object.hasOwn(value, kind));
+const kindOf = (value) => Object.keys(KINDS).find((kind) => !isOther(value) && Object.hasOwn(value, kind));
 
 function pointer(step, entry) {
   const node = nodeOf(entry, step);
@@ -167,7 +169,7 @@ function goalOptions(step) {
 }
 
 function options(step, kind, isWhole) {
-  const keys = [...(isWhole ? [] : ["name", "when", "timeoutMs"]), ...(kind === "goal" ? GOAL_OPTIONS : [])];
+  const keys = [...(isWhole ? [] : ["name", "when", "timeoutMs", "tolerate"]), ...(kind === "goal" ? GOAL_OPTIONS : [])];
   return (
     keys.length > 0 &&
     folded("Options", step, keys, () => [
@@ -175,6 +177,7 @@ function options(step, kind, isWhole) {
         textField("Only when", step.at("when"), { mono: true, placeholder: 'visible "Cookies"' }),
         textField("Name in reports", step.at("name"), { narrow: true }),
         numberField("Time limit, in ms", step.at("timeoutMs")),
+        linesField("Tolerate", step.at("tolerate"), { placeholder: 'POST "/api/log"' }),
       ],
       kind === "goal" && goalOptions(step),
     ])
@@ -185,6 +188,7 @@ function options(step, kind, isWhole) {
 function resultOf(node, entry) {
   const { run, edited } = state.live;
   if (!node || run?.scenario !== entry.id) return undefined;
+  if (run.planned.some((step) => step.node === node.id && step.title !== node.title)) return undefined;
   if (run.current?.node === node.id) return { status: "running" };
   if (run.outcome === "running") return run.steps.find((step) => step.node === node.id);
   if (run.kind === "run" && edited.includes(entry.id)) return undefined;
@@ -234,10 +238,10 @@ function stepCard(step, entry, { kind = isMap(step.value) && kindOf(step.value),
         !isWhole && ["Move up", moving(step.last - 1)],
         !isWhole && ["Move down", moving(step.last + 1)],
         !isWhole && ["Delete", () => remove(siblings.length > 1 ? step : step.parent, "the step")],
-        isWhole && ["Edit as YAML", () => show("library", { shelf: step.file })],
+        (isWhole || !kind) && ["Edit as YAML", () => show("library", { shelf: step.file })],
       ]),
     ),
-    h("div.fields", {}, fields),
+    h("div.fields", {}, fields || h("code", {}, node?.title)),
     node?.offer && offer(node),
     !isWhole && otherProblems(step),
   );
