@@ -27,6 +27,10 @@ from arbigent.drivers.web.traffic import Traffic
 _NAVIGATION_GLANCE_S = 1.0
 _CHOOSER_TIMEOUT_S = 3
 _NEW_TAB_TIMEOUT_S = 5
+_NEXT_CHANGE = """(field) => ({ heard: new Promise((resolve) => {
+    field.addEventListener("change", () => resolve(), { once: true });
+    setTimeout(resolve, 3000);
+}) })"""
 
 
 @dataclass(slots=True, eq=False)
@@ -127,7 +131,11 @@ class Session:
             self._chooser = None
             if not self._files:
                 page.remove_listener("filechooser", self._on_file_chooser)
+        change = await chooser.element.evaluate_handle(_NEXT_CHANGE)
         await chooser.set_files(file)
+        # The page hears of the file only a moment later, and may leave at once.
+        with suppress(Error):
+            await change.evaluate("({ heard }) => heard")
 
     def _oldest_first(self) -> list[Tab]:
         return [tab for page in self.context.pages for tab in self.tabs if tab.page == page]
