@@ -19,10 +19,15 @@ class Step:
     arguments: Mapping[str, object] = field(default_factory=dict)
 
 
+_YES = {"statement": 1, "reason": "It is so.", "answer": "yes", "score": 100, "provable": True}
+
+
 def solver(steps: Sequence[Step], cites: Sequence[str]) -> Script:
-    """Takes the steps, then claims the goal and cites the lines that match. As a judge it agrees."""
+    """Takes the steps, then claims the goal and cites the lines that match. As a judge it sees no fault."""
 
     def answer(asked: Asked) -> Call:
+        if "verdict" in asked.tools and "reports that something failed" in asked.text:
+            return Call("verdict", results=[{**_YES, "answer": "no", "score": 0, "evidence": []}])
         if "verdict" in asked.tools:
             return _agreement([_number(line, asked) for line in cites])
         done = int(re.search(r"This is step (\d+)", asked.text)[1]) - 1
@@ -43,8 +48,7 @@ def boaster(asked: Asked) -> Call:
 
 
 def _agreement(evidence: list[int]) -> Call:
-    result = {"statement": 1, "reason": "It is so.", "answer": "yes", "score": 100, "provable": True}
-    return Call("verdict", results=[{**result, "evidence": evidence}])
+    return Call("verdict", results=[{**_YES, "evidence": evidence}])
 
 
 def _quoted(asked: Asked) -> str:

@@ -130,3 +130,18 @@ def test_a_hint_during_typing_counts_only_if_it_stays(stage, hint, stays, code):
     record(stage, ADD_MILK, HookedTodos(), adding())
     app = HookedTodos()
     assert stage.run(broken(app, view=view), routes="frozen").code == code
+
+
+@pytest.mark.parametrize(("autosaves", "saves", "code"), [(0, True, 0), (3, True, 0), (0, False, 1)])
+def test_an_autosave_that_a_later_save_replaces_is_not_required(stage, autosaves, saves, code):
+    def editor(autosaves, saves):
+        def perform(action):
+            HookedTodos.perform(app, action)
+            for _ in range(autosaves * bool(app.fields.get("title"))):
+                app.save("/pages/15/edit")
+
+        app = HookedTodos(on_add=lambda app: saves and app.save("/pages/15/edit", status=302))
+        return broken(app, perform=perform)
+
+    record(stage, ADD_MILK, editor(1, True), adding())
+    assert stage.run(editor(autosaves, saves), routes="frozen").code == code

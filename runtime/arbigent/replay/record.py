@@ -1,7 +1,7 @@
 """Turns the actions that reached a goal into a route."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product, takewhile
 from typing import TypeVar
@@ -282,18 +282,22 @@ def _without_analytics(actions: Sequence[RouteAction]) -> list[RouteAction]:
 
 
 def _without_early_autosaves(actions: Sequence[RouteAction]) -> tuple[RouteAction, ...]:
-    """Of equal PUTs only the last matters, and a quick replay may give the app no time for the others."""
-    later: set[Write] = set()
-    kept = []
-    for action in reversed(actions):
-        writes = [
-            write
-            for write in action.writes
-            if write.request.method != "PUT" or replace(write, repeats=False) not in later
-        ]
-        later.update(replace(write, repeats=False) for write in writes)
-        kept.append(replace(action, writes=tuple(writes)))
-    return tuple(reversed(kept))
+    """Of the updates of one record only the last matters, and a quick replay may give the app no time for the others."""
+
+    def replaces(later: Write, earlier: Write) -> bool:
+        request = earlier.request
+        is_an_update = request.method == "PUT" or (bool(earlier.carries) and "*" in str(request.path))
+        return is_an_update and later.request == request and set(earlier.carries) <= set(later.carries)
+
+    def kept(at: int, writes: Iterable[Write]) -> Iterator[Write]:
+        before, after = (
+            [one for action in part for one in action.writes] for part in (actions[:at], actions[at + 1 :])
+        )
+        for write in writes:
+            if not any(replaces(later, write) for later in after):
+                yield replace(write, repeats=write.repeats or any(replaces(write, earlier) for earlier in before))
+
+    return tuple(replace(action, writes=tuple(kept(at, action.writes))) for at, action in enumerate(actions))
 
 
 def _dismisses_popup(done: Performed, goal: str) -> bool:
