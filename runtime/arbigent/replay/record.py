@@ -282,7 +282,7 @@ def _without_analytics(actions: Sequence[RouteAction]) -> list[RouteAction]:
 
 
 def _without_early_autosaves(actions: Sequence[RouteAction]) -> tuple[RouteAction, ...]:
-    """Of the updates of one record only the last matters, and a quick replay may give the app no time for the others."""
+    """Of the updates of one record only the last matters, and a quick replay may leave no time for the others."""
 
     def replaces(later: Write, earlier: Write) -> bool:
         request = earlier.request
