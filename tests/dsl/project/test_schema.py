@@ -61,13 +61,20 @@ def test_every_key_that_claims_an_effect_is_named_by_a_reader():
         (settings.Prices, SETTINGS["prices"]),
         (settings.MaestroSettings, SETTINGS["maestro"]),
         (settings.IosSettings, SETTINGS["ios"]),
-        (settings.WebSettings, SETTINGS["web"]),
         (settings.Server, SETTINGS["web"].properties["server"]),
     ],
     ids=lambda each: getattr(each, "__name__", ""),
 )
 def test_settings_have_the_schemas_keys(model, shape):
     assert {camel(field.name) for field in fields(model)} == set(shape.properties)
+
+
+def test_the_web_settings_have_the_schemas_keys_and_a_scenario_those_of_the_browser():
+    own, browser = (
+        {camel(one.name) for one in fields(model)} for model in (settings.WebSettings, settings.BrowserSettings)
+    )
+    assert own - {"options"} | browser == set(SETTINGS["web"].properties)
+    assert browser == set(SHAPE.properties["scenarios"].items.properties["web"].properties)
 
 
 @pytest.mark.parametrize(
