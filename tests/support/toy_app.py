@@ -51,7 +51,7 @@ class ToyApp(Driver):
     def show(self, html):
         self.html = html
 
-    def begin_attempt(self, *, trace=False):
+    def begin_attempt(self):
         self.attempts += 1
         self._reset()
         self.start()

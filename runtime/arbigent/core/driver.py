@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from pathlib import Path
 
 from arbigent.core.actions import Action
 from arbigent.core.browser import BrowserContext
@@ -57,10 +56,10 @@ class Driver(ABC):
     def next_frame(self) -> None:  # noqa: B027
         """Wait until a second read could differ from the last. Where reading is slow, that takes no time."""
 
-    def begin_attempt(self, *, trace: bool = False) -> None:  # noqa: B027
+    def begin_attempt(self) -> None:  # noqa: B027
         """Get ready for a scenario, recovering from a crash if need be. On the web this opens a fresh context."""
 
-    def end_attempt(self, *, trace_file: Path | None = None) -> list[str]:
+    def end_attempt(self) -> list[str]:
         """Finish a scenario, and return what the app complained of: console errors and failed requests."""
         return []
 

@@ -1,5 +1,4 @@
 import io
-import zipfile
 
 import pytest
 from PIL import Image
@@ -105,22 +104,20 @@ def test_device_settings_reach_the_page(fresh_page):
     assert [(picture.format, picture.size) for picture in pictures] == [("PNG", (800, 1280)), ("JPEG", (800, 1280))]
 
 
-def test_an_attempt_ends_with_the_apps_complaints_and_its_trace(fresh_page, site, tmp_path):
+def test_an_attempt_ends_with_the_apps_complaints(fresh_page, site):
     dead = f"http://127.0.0.1:{free_port()}/api"
-    fresh_page.driver.begin_attempt(trace=True)
     fresh_page.show(f"""<script>
         console.log("fine"); console.error("bad\\nly"); console.error("odd"); console.error("bad\\nly")
         fetch("/missing").then(() => fetch("{dead}")).catch(() => document.title = "done")
         throw new TypeError("worse")</script>""")
     fresh_page.expect('title == "done"')
-    assert fresh_page.driver.end_attempt(trace_file=tmp_path / "traces/one.zip") == [
+    assert fresh_page.driver.end_attempt() == [
         "console error: odd",
         "console error: bad (2 times)\nly",
         f"GET {site.url}/missing answered 404",
         "uncaught TypeError: worse",
         f"GET {dead} failed: net::ERR_CONNECTION_REFUSED",
     ]
-    assert "trace.trace" in zipfile.ZipFile(tmp_path / "traces/one.zip").namelist()
 
 
 def test_an_invalid_css_selector_is_refused(page):

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from pathlib import Path
 
 from arbigent.core import actions
 from arbigent.core.actions import Action, Key
@@ -131,7 +130,7 @@ class AndroidDriver(TouchDriver):
     def switch_is_on(self, name: str) -> bool:
         return self._system.switch_is_on(name)
 
-    def begin_attempt(self, *, trace: bool = False) -> None:
+    def begin_attempt(self) -> None:
         self.adb.run(["input", "keyevent", _WAKE_UP])
         self._automation.forget_toast()
         crashed = self._crashes.seen_any
@@ -145,7 +144,7 @@ class AndroidDriver(TouchDriver):
                 if node.attributes.get("resource-id") == "android:id/aerr_close":
                     self.perform(actions.Tap(actions.Target(node.bounds.centre)))
 
-    def end_attempt(self, *, trace_file: Path | None = None) -> list[str]:
+    def end_attempt(self) -> list[str]:
         self._keys.forget_pasted()
         try:
             self._crashes.check()

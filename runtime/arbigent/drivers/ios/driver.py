@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from pathlib import Path
 
 from arbigent.core import actions
 from arbigent.core.actions import Action, Key
@@ -103,12 +102,12 @@ class IosDriver(TouchDriver):
             raise ActionRefused(f"cannot {what}: simctl says that it is {appearance or 'unknown'}")
         return appearance == "dark"
 
-    def begin_attempt(self, *, trace: bool = False) -> None:
+    def begin_attempt(self) -> None:
         self._last_tree = None
         self._apps.start()
         self._attempt_began = datetime.now().astimezone()
 
-    def end_attempt(self, *, trace_file: Path | None = None) -> list[str]:
+    def end_attempt(self) -> list[str]:
         try:
             self._apps.check()
         except AppCrashed as crash:

@@ -8,7 +8,6 @@ import asyncio
 from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from arbigent.core.actions import Action
@@ -77,11 +76,11 @@ class WebDriver(Driver):
     def next_frame(self) -> None:
         self._call(lambda host: host.next_frame())
 
-    def begin_attempt(self, *, trace: bool = False) -> None:
-        self._call(lambda host: host.begin_attempt(trace, self.setup))
+    def begin_attempt(self) -> None:
+        self._call(lambda host: host.begin_attempt(self.setup))
 
-    def end_attempt(self, *, trace_file: Path | None = None) -> list[str]:
-        return self._call(lambda host: host.end_attempt(trace_file))
+    def end_attempt(self) -> list[str]:
+        return self._call(lambda host: host.end_attempt())
 
     def browser(self) -> BrowserContext:
         from arbigent.drivers.web.context import WebContext

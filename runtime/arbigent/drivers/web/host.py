@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from pathlib import Path
 from typing import TypeVar
 
 from playwright.async_api import Error
@@ -29,7 +28,6 @@ T = TypeVar("T")
 
 _KEY_ALLOWANCE_S = 0.1
 _PULSE_TIMEOUT_S = 5
-_TRACE_TIMEOUT_S = 60
 
 
 class Host:
@@ -42,30 +40,22 @@ class Host:
         self._session_is_used = False
         self._opening = asyncio.create_task(self._open(None))
 
-    async def begin_attempt(self, trace: bool, setup: BrowserSetup) -> None:
+    async def begin_attempt(self, setup: BrowserSetup) -> None:
         await asyncio.wait([self._opening])
         is_other, self._setup = setup != self._setup, setup
         previous = None if self._opening.exception() else self._opening.result()
         if is_other or self._session_is_used or (previous is not None and not self._is_connected()):
             self._opening = asyncio.create_task(self._open(previous))
-        async with self._watched() as session:
-            if trace:
-                await session.context.tracing.start(screenshots=True, snapshots=True)
-                session.tracing = True
+        async with self._watched():
+            pass  # A browser that cannot start is reported here, and not at the first step.
 
-    async def end_attempt(self, trace_file: Path | None) -> list[str]:
+    async def end_attempt(self) -> list[str]:
         if not self._opening.done() or self._opening.exception():
             return []
         session = self._opening.result()
         if session.dialogs.open:
             with suppress(TimeoutError):
                 await asyncio.wait_for(session.dialogs.answer(accept=False), _PULSE_TIMEOUT_S)
-        if session.tracing:
-            session.tracing = False
-            try:
-                await asyncio.wait_for(session.context.tracing.stop(path=trace_file), _TRACE_TIMEOUT_S)
-            except Exception as error:
-                self._request.log("warn", f"the trace could not be kept: {first_line(error) or 'no answer'}")
         return session.evidence.log_lines()
 
     def events(self) -> list[AppEvent]:
@@ -76,7 +66,7 @@ class Host:
     async def reconnect(self) -> None:
         """Only a browser that has gone is replaced: a new one would lose the page."""
         if not self._is_connected():
-            await self.begin_attempt(False, self._setup)
+            await self.begin_attempt(self._setup)
 
     async def read(self) -> RawTree:
         async with self._watched() as session:

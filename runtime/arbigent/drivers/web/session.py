@@ -58,7 +58,6 @@ class Session:
         self.switches = {"airplane_mode": False, "dark_mode": False}
         self.permissions: set[str] = set()
         self.tabs: list[Tab] = []
-        self.tracing = False
         self.dialogs = Dialogs(self.evidence.note_dialog)
         self.uploads: dict[str, Path] = {}
         self.worked_unseen = False

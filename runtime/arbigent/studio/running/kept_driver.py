@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from pathlib import Path
 
 from arbigent.core.actions import Action
 from arbigent.core.clock import Clock
@@ -36,9 +35,9 @@ class KeptDriver(SupervisedDriver):
         if not self.staying:
             self.inner.perform(action)
 
-    def begin_attempt(self, *, trace: bool = False) -> None:
+    def begin_attempt(self) -> None:
         if not self.staying:
-            self.inner.begin_attempt(trace=trace)
+            self.inner.begin_attempt()
 
-    def end_attempt(self, *, trace_file: Path | None = None) -> list[str]:
-        return self.inner.end_attempt(trace_file=trace_file)
+    def end_attempt(self) -> list[str]:
+        return self.inner.end_attempt()
