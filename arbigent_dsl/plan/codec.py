@@ -172,8 +172,8 @@ def _encode_template(template: Template) -> Any:
 def _decode_template(value: Any) -> Template:
     if type(value) is str:
         return Template((value,) if value else ())
-    return Template(
-        tuple(
+    return Template.of(
+        *(
             part if type(part) is str else Variable(_exactly(str, _exactly(dict, part).get("variable")))
             for part in _exactly(list, value)
         )
