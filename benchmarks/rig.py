@@ -58,14 +58,18 @@ class Rig:
         look: Callable[[WebPage], object],
         variables: Mapping[str, str] | None = None,
         retries: bool = False,
+        reset: Callable[[], object] = lambda: None,
     ) -> "Recording":
-        """Lets the model solve a goal. `look` gets the page after each attempt. `retries` leaves retries on."""
+        """Lets the model solve a goal. `look` gets the page after each attempt. `retries` leaves retries on.
+
+        `reset` is called before each attempt, and so also before the run that verifies the route.
+        """
         folder = Path(tempfile.mkdtemp(dir=self._folder))
         step = {"goal": goal, "maxStep": 20, **({"expect": list(expect)} if expect else {})}
         settings = {"os": "web", "timeoutMs": self._timeout_ms, **({} if retries else {"maxRetry": 0})}
         project = {"settings": settings, "scenarios": [{"id": "goal", "steps": [step]}]}
         (folder / "arbigent.yaml").write_text(yaml.safe_dump(project))
-        recording = Recording(self, folder, look, variables or {})
+        recording = Recording(self, folder, look, variables or {}, reset)
         first = recording.run(url, model)
         if first.verdict != REPLAYED or not recording.route:
             raise RuntimeError(f"{goal}: no route was recorded: {first.reason}")
@@ -77,11 +81,19 @@ class Recording:
     truth: object
     """What the app showed when the route was recorded."""
 
-    def __init__(self, rig: Rig, folder: Path, look: Callable[[WebPage], object], variables: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        rig: Rig,
+        folder: Path,
+        look: Callable[[WebPage], object],
+        variables: Mapping[str, str],
+        reset: Callable[[], object],
+    ) -> None:
         self._variables = variables
         self._rig = rig
         self._project = compile_afresh(folder / "arbigent.yaml")
         self._look = look
+        self._reset = reset
 
     @property
     def route(self) -> str:
@@ -98,7 +110,9 @@ class Recording:
             model=ModelOptions(endpoint=provider.url, model_name="stand-in", api_key="none"),
         )
         extensions = Extensions(
-            open_driver=lambda _: driver, clean_up=[lambda *_: seen.append(self._look(WebPage(driver)))]
+            open_driver=lambda _: driver,
+            set_up=[lambda *_: self._reset()],
+            clean_up=[lambda *_: seen.append(self._look(WebPage(driver)))],
         )
         (result,) = run_plan(self._project.plan, folder, ["goal"], options, extensions=extensions).scenarios
         if not seen:

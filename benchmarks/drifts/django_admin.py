@@ -101,7 +101,9 @@ def trials(picked: Sequence[str]) -> Iterator[Trial]:
         for name, journey in JOURNEYS.items():
             for expect in (journey.expect, ()):
                 start = oldest.reset()
-                recording = bench.record(journey.goal, expect, oldest.url, journey.model, _page_kind, variables)
+                recording = bench.record(
+                    journey.goal, expect, oldest.url, journey.model, _page_kind, variables, reset=oldest.reset
+                )
                 wanted = oldest.state()
                 for version, site in sites.items():
                     site.reset()

@@ -115,6 +115,7 @@ def test_it_neither_passes_nor_fails_by_itself(recorded, observed, kind):
 
 PASSES = {
     "all is as recorded": (ROUTE, saying("<p>Saved 2 notes</p>")),
+    "a message comes word by word": (ROUTE, saying("<div><p>Saved</p> <p>2</p> <p>notes</p></div>")),
     "the status is of the same class": (ROUTE, seen(replace(SAVE, status=200))),
     "the value is encoded otherwise": (ROUTE, seen(replace(SAVE, body="title=Milk&x=1"))),
     "a write is about its row's record": (REMOVAL, seen(deleting("Milk", others="Milk"))),

@@ -6,7 +6,7 @@ from arbigent.core.evidence import PageError
 from tests.replay.apps import ADD_FLOW, ADD_MILK, DELETE_MILK, adding, believer, broken, deleting, record
 from tests.support.scripted_model import ScriptedModel, achieved, click, gives_up, says, type_into
 from tests.support.served_app import HookedTodos, saying
-from tests.support.toy_app import Todos
+from tests.support.toy_app import Todos, ToyApp
 
 
 def test_polling_by_get_does_not_hide_a_write_to_the_same_path(stage):
@@ -167,3 +167,32 @@ def test_a_replay_on_its_own_leftovers_does_not_wait_out_the_timeout(stage):
     broken(app, start=lambda: (Todos.start(app), setattr(app, "items", database), times.append(app.clock.now())))
     assert stage.run(app, routes="frozen").passed
     assert app.clock.now() - times[0] < 5
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "code"),
+    [
+        ("", "<p>Payment failed</p>", 1),
+        ("", '<p :tone="red">Wir haben kein Geld erhalten</p>', 1),
+        ("", "<p>Unable to attend? Tell us</p><p>12 passed, 0 failed</p>", 0),
+        ("<p>Error: a page about errors</p>", "<p>Error: a page about errors</p>", 0),
+    ],
+)
+def test_a_new_error_on_the_page_that_an_action_leads_to_counts(stage, then, now, code):
+    def shop(beside):
+        def order():
+            app.url = "http://toy.test/receipt"
+            app.show(f"<h1>Order placed</h1>{beside}")
+
+        app = ToyApp()
+        return broken(app, start=lambda: app.show('<button do="order">Order</button>'), order=order)
+
+    step = {"goal": "Order it", "expect": 'visible "Order placed"'}
+    record(stage, step, shop(then), ScriptedModel([click("Order"), achieved()]))
+    assert stage.run(shop(now), routes="frozen").code == code
+
+
+@pytest.mark.parametrize(("body", "code"), [('{"clicked": "Add"}', 0), ('{"notify": true}', 1)])
+def test_of_two_writes_only_a_report_of_the_click_may_go(stage, body, code):
+    record(stage, ADD_MILK, HookedTodos(on_add=lambda app: (app.save(), app.request("POST", "/more", body))), adding())
+    assert stage.run(HookedTodos(), routes="frozen").code == code

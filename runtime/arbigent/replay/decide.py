@@ -13,7 +13,7 @@ from arbigent.replay.writes import Match, match_writes, pattern_for
 from arbigent.screen.checks import holds, unmet
 from arbigent.screen.heuristics import is_alarming, reads_as_error
 from arbigent.screen.matching import find
-from arbigent.screen.messages import is_alert, is_recorded, shape_of
+from arbigent.screen.messages import is_recorded, shape_of, stands_out
 from arbigent.screen.model import Element, Screen
 from arbigent.screen.observation import Observation
 from arbigent.screen.requests import names_error, names_request, status_is_named
@@ -242,7 +242,7 @@ def _on_screen(recorded: Recorded, observed: Observation) -> Iterator[Outcome]:
 def _unexpected_messages(recorded: Recorded, observed: Observation) -> list[Element]:
     texts = _uncited(recorded, observed)
     if recorded.messages is None:
-        return [text for text in texts if is_alert(text) or reads_as_error(text)]
+        return [text for text in texts if stands_out(text)]
     return [text for text in texts if not is_recorded(text, recorded.messages, recorded.redact)]
 
 

@@ -20,11 +20,11 @@ from arbigent.screen.heuristics import is_alarming, reads_as_error
 from arbigent.screen.messages import (
     Messages,
     brings_new_content,
-    is_alert,
     is_recorded,
     left_its_page,
     mostly_stayed,
     open_dialogs,
+    stands_out,
 )
 from arbigent.screen.model import Element, Screen
 from arbigent.screen.observation import Observation
@@ -277,10 +277,8 @@ class Monitor:
         if self._last is None or self._route is None:
             return []
         said = self._news.peek(screen)
-        if self._last.new_content or left_its_page(self._before, screen):
-            said = list(filter(is_alert, said))
-        elif said and self._is_reworded_view(said, screen):
-            said = [text for text in said if is_alert(text) or reads_as_error(text)]
+        if self._last.new_content or left_its_page(self._before, screen) or self._is_reworded_view(said, screen):
+            said = list(filter(stands_out, said))
         if not self._route.has_evidence:
             # Nothing tells which messages are usual, so only a likely error is worth a question.
             said = list(filter(is_alarming, said))

@@ -18,11 +18,11 @@ from arbigent.replay.scrubbing import discreet
 from arbigent.replay.targets import namesakes, spare_selectors
 from arbigent.replay.tidying import tidied
 from arbigent.replay.variables import holds_secret, steering, wording_for
-from arbigent.replay.writes import record_writes
+from arbigent.replay.writes import carries, record_writes
 from arbigent.screen.checks import holds
 from arbigent.screen.describing import describe
 from arbigent.screen.heuristics import dismisses, intrudes, volatile_parts
-from arbigent.screen.messages import Messages, brings_new_content, faded_toast, is_alert, open_dialogs
+from arbigent.screen.messages import Messages, brings_new_content, faded_toast, open_dialogs, stands_out
 from arbigent.screen.model import Element, Screen
 from arbigent.screen.rows import ROW_ROLES, groups_around
 from arbigent.screen.selectors import lasting_ids, selector_for
@@ -209,10 +209,10 @@ class Recorder:
     def _with_evidence(self, action: RouteAction, done: Performed, later: Screen) -> RouteAction:
         said = [text for screen in (done.after, later) for text in self._news.peek(screen)]
         new_content = brings_new_content(done.before, done.after, {text.name for text in said})
-        messages = dict.fromkeys(self._message(text.name) for text in said if is_alert(text) or not new_content)
+        messages = dict.fromkeys(self._message(text.name) for text in said if stands_out(text) or not new_content)
         self._news.absorb(done.after)
         self._news.absorb(later)
-        writes = self._writes(done.events, self._entered)
+        writes = self._writes(_without_click_reports(done, self._typed), self._entered)
         adds_twins = bool(twins(self._session.bind(writes), done.before, later))
         return replace(action, writes=writes, messages=tuple(messages), new_content=new_content, adds_twins=adds_twins)
 
@@ -270,6 +270,15 @@ class Recorder:
 
     def _safe(self, parts: Iterable[Part]) -> tuple[Part, ...]:
         return tuple(part for part in parts if not holds_secret(part, self._session))
+
+
+def _without_click_reports(done: Performed, typed: Sequence[str]) -> list[AppEvent]:
+    """Beside a write that holds what was typed, a POST that holds only the clicked control's label is analytics."""
+    requests = [one for one in done.events if isinstance(one, HttpRequest) and one.is_write]
+    with_data = [one for one in requests if any(carries(one, value) for value in typed)]
+    label = done.element.name if done.element and with_data else ""
+    reports = [one for one in requests if one.method == "POST" and one not in with_data and carries(one, label)]
+    return [event for event in done.events if event not in reports]
 
 
 def _without_analytics(actions: Sequence[RouteAction]) -> list[RouteAction]:

@@ -48,7 +48,7 @@ class RouteAction:
     messages: tuple[Template, ...] = ()
     """What the app said in answer to it."""
     new_content: bool = False
-    """It brings up another page, or text that varies, so only an alert counts as a message there."""
+    """It brings up another page, or text that varies, so only an alert or an error counts as a message there."""
     adds_twins: bool = False
     """It rightly adds several rows that are alike."""
     accepts_dialogs: bool = False

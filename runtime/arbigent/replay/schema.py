@@ -44,7 +44,7 @@ def route_schema() -> dict[str, Any]:
         "altersTarget": _flag("The target must move, for a drag, or change its markup, for a click."),
         "acceptsDialogs": _flag("A native confirm or prompt that it brings up is accepted, as in format 1."),
         "exactRole": _flag("A link may not stand in for this button, nor a button for this link."),
-        "newContent": _flag("It brings up another page, or text that varies. Only an alert counts as a message there."),
+        "newContent": _flag("It brings up another page, or text that varies. Only an alert or an error counts there."),
         "addsTwins": _flag("It adds several rows that are alike. Otherwise that is taken for doubled data."),
         "writes": {
             "type": "array",

@@ -16,7 +16,7 @@ from arbigent.replay.varying import loosened
 from arbigent.replay.writes import Match, match_writes
 from arbigent.screen.checks import unmet
 from arbigent.screen.heuristics import reads_as_error
-from arbigent.screen.messages import Messages, common_form, is_alert, is_recorded
+from arbigent.screen.messages import Messages, common_form, is_alert, is_recorded, stands_out
 from arbigent.screen.model import Screen
 from arbigent.screen.wording import Wording
 from arbigent_dsl.language.printing import write as written
@@ -116,7 +116,7 @@ class Verifier(Player):
         values = self._session.values
         self._news.absorb(before)
         known = [one.render(values) for one in self._original.messages]
-        said = [text for text in self._news.peek(after) if is_alert(text) or not action.new_content]
+        said = [text for text in self._news.peek(after) if stands_out(text) or not action.new_content]
         new = [text for text in said if not is_recorded(text, known)]
         self._news.absorb(after)
         # A message that the project tolerates, or that a check names, needs no clearing.

@@ -36,8 +36,10 @@ def is_recorded(text: Element, recorded: Iterable[str], redact: Callable[[str], 
     """Numbers may differ, but none is not some. A `*` in a recorded message stands for any words but an error's."""
     now = {shape_of(text.name, "0"), shape_of(redact(text.name), "0")}
     shapes = {shape_of(message, "0") for message in recorded}
-    fits_a_pattern = any(fnmatchcase(shape, one) for shape in now for one in shapes if "*" in one)
-    return bool(now & shapes) or (fits_a_pattern and not reads_as_error(text))
+    # Frameworks may wrap each word of one message in an element of its own.
+    if now & shapes or (text.parent and text.parent.text and shape_of(text.parent.text, "0") in shapes):
+        return True
+    return any(fnmatchcase(shape, one) for shape in now for one in shapes if "*" in one) and not reads_as_error(text)
 
 
 def common_form(one: str, other: str) -> str | None:
@@ -52,6 +54,11 @@ def common_form(one: str, other: str) -> str | None:
 
 def is_alert(text: Element) -> bool:
     return any(one.role == "alert" for one in (text, *text.ancestors()))
+
+
+def stands_out(text: Element) -> bool:
+    """Where all text is new, as on another page, only this much is worth comparing with the recording."""
+    return is_alert(text) or reads_as_error(text)
 
 
 def is_message(text: Element, screen: Screen) -> bool:
