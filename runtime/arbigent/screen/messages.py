@@ -89,14 +89,13 @@ def mostly_stayed(before: Screen, after: Screen) -> bool:
 
 def brings_new_content(before: Screen, after: Screen, new_texts: Collection[str]) -> bool:
     """Whether new texts are another page's content, and no answer to the action. A phone's pages have no address."""
-    most = (
-        0
-        if left_its_page(before, after)
-        else _MOST_ON_A_PAGE
-        if mostly_stayed(before, after)
-        else _MOST_IN_PLACE_OF_A_PAGE
-    )
-    return len(new_texts) > most
+    if left_its_page(before, after):
+        return bool(new_texts)
+    if mostly_stayed(before, after):
+        return len(new_texts) > _MOST_ON_A_PAGE
+    # Rows count too: whether cards are built alike can change with their markup.
+    shown = {text.name for text in after.text_elements} - {text.name for text in before.text_elements}
+    return len(shown) > _MOST_IN_PLACE_OF_A_PAGE
 
 
 def open_dialogs(screen: Screen) -> list[Element]:
