@@ -69,11 +69,16 @@ def test_the_tools_of_a_touch_screen(stage):
     assert right.start.x < right.end.x and right.start.y == right.end.y == SAVE.y
 
 
+def test_a_phone_can_be_turned(stage):
+    performed = act(stage, call("rotate", orientation="landscape_left"), platform="android")[0]
+    assert performed == [actions.SetOrientation("landscape_left")]
+
+
 @pytest.mark.parametrize(
     ("platform", "form_factor", "offered", "withheld"),
     [
-        ("web", "Mobile", POINTER | {"hover", "select_option"}, {"dpad"}),
-        ("android", "Mobile", POINTER | {"long_press", "swipe"}, {"dpad", "hover"}),
+        ("web", "Mobile", POINTER | {"hover", "select_option"}, {"dpad", "rotate"}),
+        ("android", "Mobile", POINTER | {"long_press", "swipe", "rotate"}, {"dpad", "hover"}),
         ("ios", "Mobile", POINTER | {"long_press", "swipe", "select_option"}, {"dpad", "hover"}),
         ("android", "Tv", {"dpad", "focus"}, POINTER),
     ],

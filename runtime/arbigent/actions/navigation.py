@@ -1,4 +1,4 @@
-"""Getting about: scrolling, swiping, moving a TV's focus, going back and waiting."""
+"""Getting about: scrolling, swiping, moving a TV's focus, going back, turning a phone and waiting."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -74,6 +74,24 @@ class Back(UserAction):
 
     def device_actions(self, aim: Aim, values: Values) -> Sequence[device.Action]:
         return [device.Back()]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rotate(UserAction):
+    name = "rotate"
+    description = "Turn the device."
+    offered_on = PHONES
+    target = "none"
+
+    orientation: device.Orientation = argument(
+        "portrait", "How it is to be held.", required=True, choices=get_args(device.Orientation)
+    )
+
+    def words(self, target: str, destination: str) -> list[str]:
+        return ["rotate to", self.orientation.replace("_", " ")]
+
+    def device_actions(self, aim: Aim, values: Values) -> Sequence[device.Action]:
+        return [device.SetOrientation(self.orientation)]
 
 
 @dataclass(frozen=True, kw_only=True)

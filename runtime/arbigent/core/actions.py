@@ -9,6 +9,7 @@ from typing import Literal
 from arbigent.core.geometry import Point
 from arbigent.core.raw_tree import RawNode
 
+Orientation = Literal["portrait", "landscape_left", "landscape_right", "upside_down"]
 Direction = Literal["up", "down", "left", "right"]
 Permissions = Mapping[str, Literal["allow", "deny", "unset"]]
 """By Maestro's names; `all` is applied first."""
@@ -221,7 +222,7 @@ class SetLocation:
 
 @dataclass(frozen=True, slots=True)
 class SetOrientation:
-    orientation: Literal["portrait", "landscape_left", "landscape_right", "upside_down"]
+    orientation: Orientation
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from typing import Any
 from arbigent.actions.base import Spot, UserAction
 from arbigent.actions.browser import AnswerDialog
 from arbigent.actions.keys import KEYS, PressKey
-from arbigent.actions.navigation import Back, Scroll, Swipe, Wait
+from arbigent.actions.navigation import Back, Rotate, Scroll, Swipe, Wait
 from arbigent.actions.pointer import Click, DoubleClick, LongPress
 from arbigent.actions.text import InputText, SelectOption
 from arbigent.export import css
@@ -102,6 +102,8 @@ class Actions:
                 return [{"pressKey": key}]
             case Swipe() if not web:
                 return [self._swipe(move.direction.upper(), target)]
+            case Rotate() if not web:
+                return [{"setOrientation": move.orientation.upper()}]
             case Back():
                 return back(self._platform)
             case Wait():
