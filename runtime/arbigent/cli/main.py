@@ -85,6 +85,8 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Starting up makes many lasting objects, and Python would search them for garbage again and again.
+    gc.set_threshold(50_000)
     code = exit_code_of(sys.argv[1:])
     # Python would otherwise search all its objects for garbage on the way out.
     gc.freeze()

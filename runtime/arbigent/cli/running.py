@@ -11,7 +11,7 @@ from arbigent.core.events import Event, RunFinished
 from arbigent.core.results import RunResult
 from arbigent.engine.loading import Project
 from arbigent.engine.options import RunOptions
-from arbigent.replay.store import PROPOSALS
+from arbigent.replay.paths import PROPOSALS
 from arbigent.reports.standard import ReportOptions, standard_listeners
 
 

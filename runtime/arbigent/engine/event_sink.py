@@ -13,7 +13,7 @@ from arbigent.core.events import Event, Level, Listener, Logged, RunStarted
 from arbigent.core.files import write_fault
 from arbigent.core.secrets import Secrets
 from arbigent.core.variables import Variables
-from arbigent.replay.store import PROPOSALS
+from arbigent.replay.paths import PROPOSALS
 
 if TYPE_CHECKING:
     from arbigent.engine.withholding import Withholding

@@ -16,8 +16,8 @@ from arbigent.engine.options import RunOptions
 from arbigent.replay.file_format import read_stored
 from arbigent.replay.inventory import keys_of
 from arbigent.replay.names import RouteNames, nodes_of
-from arbigent.replay.paths import routes_folder, routes_of
-from arbigent.replay.store import PROPOSALS, difference, read_files, write_files
+from arbigent.replay.paths import PROPOSALS, routes_folder, routes_of
+from arbigent.replay.store import difference, read_files, write_files
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.plan.nodes import Node

@@ -8,6 +8,9 @@ from pathlib import Path
 from arbigent_dsl.plan.model import Plan
 
 _PLAIN = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,59}")
+PROPOSALS = "routes"
+"""The folder of the results that holds proposals, laid out as the routes' own."""
+SUFFIXES = (".png", ".yaml")
 
 
 def routes_folder(plan: Plan, project_folder: Path, chosen: Path | None = None) -> Path:

@@ -10,13 +10,10 @@ from arbigent.core.files import write_atomically
 from arbigent.core.step_log import StepLog
 from arbigent.replay.modes import RoutesMode
 from arbigent.replay.names import RouteNames
+from arbigent.replay.paths import PROPOSALS, SUFFIXES
 from arbigent.replay.route import Route, Stored
 from arbigent_dsl.plan.model import Plan
 from arbigent_dsl.source.paths import relative_path
-
-PROPOSALS = "routes"
-"""The folder of the results that holds proposals, laid out as the routes' own."""
-SUFFIXES = (".png", ".yaml")
 
 
 class RouteStore:

@@ -6,7 +6,6 @@ from pathlib import Path
 from arbigent.core.events import AttemptFinished, Event, RunFinished, RunStarted, ScenarioFinished, StepFinished
 from arbigent.core.files import write_atomically
 from arbigent.core.results import Method, Problem, ScenarioResult, Status
-from arbigent.replay.inventory import keys_of
 from arbigent.replay.paths import place
 from arbigent.reports import html, junit, result_yml, stored
 from arbigent.reports.folder import ResultsFolder, files_of
@@ -81,6 +80,9 @@ class FilesListener:
 
     def _replayed_routes(self, scenario: ScenarioResult) -> Iterator[str]:
         """Those that have just worked as they are, which makes a proposal to change them pointless."""
+        # Imported late, so that the browser's start does not wait for it.
+        from arbigent.replay.inventory import keys_of
+
         if scenario.status is not Status.PASSED:
             return
         nodes, platform = self._start.plan.nodes, self._start.platform

@@ -9,7 +9,7 @@ from pathlib import Path
 from arbigent.core.errors import UsageError
 from arbigent.core.files import write_atomically
 from arbigent.core.results import AttemptResult, StepResult
-from arbigent.replay.store import PROPOSALS, SUFFIXES
+from arbigent.replay.paths import PROPOSALS, SUFFIXES
 
 LOG = "arbigent.log"
 # A report is known by how it begins: another tool may have written over ours, and CI artifacts drop the ledger.

@@ -11,7 +11,7 @@ from arbigent.core.errors import UsageError
 from arbigent.core.files import write_fault
 from arbigent.core.lock import sole_use_of
 from arbigent.core.results import ActionResult, Attachment, AttemptResult, RunResult, StepResult
-from arbigent.replay.store import PROPOSALS
+from arbigent.replay.paths import PROPOSALS
 from arbigent.reports import log_file, stored
 from arbigent.reports.console import summarise
 from arbigent.reports.files import ReportFiles

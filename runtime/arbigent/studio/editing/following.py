@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from arbigent.replay.inventory import keys_of
 from arbigent.replay.names import HASH_LENGTH, names_for, nodes_of
-from arbigent.replay.paths import file_name
-from arbigent.replay.store import SUFFIXES
+from arbigent.replay.paths import SUFFIXES, file_name
 from arbigent.studio.editing.identities import Address, Identities
 from arbigent.studio.editing.recordings import ROUTES, SNAPSHOTS, Changes, Files, Key, differences
 from arbigent_dsl.plan.model import Plan

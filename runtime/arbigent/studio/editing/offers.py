@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from arbigent.replay.inventory import keys_of
-from arbigent.replay.store import SUFFIXES
+from arbigent.replay.paths import SUFFIXES
 from arbigent.studio.editing.following import route_names
 from arbigent.studio.editing.recordings import ROUTES, Changes, Files, Key
 from arbigent_dsl.language.printing import write

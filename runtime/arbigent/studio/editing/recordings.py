@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from arbigent.core.errors import UsageError
 from arbigent.core.files import write_atomically
-from arbigent.replay.store import SUFFIXES
+from arbigent.replay.paths import SUFFIXES
 
 ROUTES, SNAPSHOTS = "routes", "snapshots"
 _ONE_NAME = re.compile(r"[^./\\:\0][^/\\:\0]*")

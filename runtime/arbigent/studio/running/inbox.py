@@ -10,7 +10,8 @@ import msgspec
 
 from arbigent.core.files import write_atomically
 from arbigent.engine.proposals import Proposal
-from arbigent.replay.store import SUFFIXES, difference, write_files
+from arbigent.replay.paths import SUFFIXES
+from arbigent.replay.store import difference, write_files
 from arbigent_dsl.language.tree import Platform
 from arbigent_dsl.plan.nodes import Node
 

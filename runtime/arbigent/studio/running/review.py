@@ -11,8 +11,8 @@ from arbigent.assertions.snapshots import SNAPSHOTS as SNAPSHOT_RESULTS
 from arbigent.core.results import Method, Status, StepResult
 from arbigent.replay.inventory import keys_of
 from arbigent.replay.names import nodes_of
-from arbigent.replay.paths import file_name, place
-from arbigent.replay.store import PROPOSALS, SUFFIXES, read_files
+from arbigent.replay.paths import PROPOSALS, SUFFIXES, file_name, place
+from arbigent.replay.store import read_files
 from arbigent.screen.screenshots import decode
 from arbigent.studio.editing.following import route_names
 from arbigent.studio.editing.recordings import ROUTES, SNAPSHOTS, Files, Key, Recordings
