@@ -32,8 +32,13 @@ def theirs(page):
 
 def differences(page):
     """What only one of the two has."""
-    ours = Counter((one.role, one.name) for one in page.screen.elements if one.role in COMPARED)
-    other = theirs(page)
+    # A page may still be adding controls, so ours are read between two snapshots that agree.
+    for _ in range(5):
+        other = theirs(page)
+        page.run("0")
+        ours = Counter((one.role, one.name) for one in page.screen.elements if one.role in COMPARED)
+        if theirs(page) == other:
+            break
     assert (ours & other).total() >= 2
     return {("theirs", *pair) for pair in other - ours} | {("ours", *pair) for pair in ours - other}
 
