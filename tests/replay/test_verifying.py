@@ -67,3 +67,15 @@ def test_replay_does_not_load_the_agent():
         "import sys, arbigent.replay.goal; sys.exit(any(name.startswith('arbigent.agent') for name in sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", script], timeout=60, check=False).returncode == 0
+
+
+def test_a_position_in_a_rows_control_is_no_counter(stage):
+    def start():
+        names = ["Alpha", "Bravo"] if app.attempts == 1 else ["Bravo", "Alpha"]
+        rows = (f'<li><button do="pick {at}">Slot {at}</button><p>{name}</p></li>' for at, name in enumerate(names, 1))
+        app.show(f"<ul>{''.join(rows)}</ul>")
+
+    app = ToyApp()
+    broken(app, start=start, pick=lambda _: app.show("<h1>Booked</h1>"))
+    record(stage, {"goal": "Book the earliest"}, app, ScriptedModel([click("Slot 1"), achieved("Booked")]))
+    assert app.landed == ["pick 1", "pick 1"]

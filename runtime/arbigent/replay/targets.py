@@ -80,8 +80,9 @@ def spare_selectors(chosen: Selector, element: Element, screen: Screen, wording:
         return other != chosen and named <= texts(other) and keeps_its_words and not other.ordinal
 
     found = list(islice(selectors_for(element, screen, wording), _MOST_TRIED))
-    if isinstance(chosen.text, Template) and wording.has_number(element.name):
+    if isinstance(chosen.text, Template) and chosen.inside is None and wording.has_number(element.name):
         # "6 Pages" may count what the goal adds. "Room 6" beside "Room 7" finds both, and so is not taken.
+        # Within a row the number may be the very position that is meant.
         counter = replace(chosen, text=wording.lasting(element.name, vary="numbers"))
         found = [counter] * (find(bind(counter, wording.values), screen) == [element]) + found
     return list(islice(dict.fromkeys(filter(is_safe, found)), _MOST_SPARES))
