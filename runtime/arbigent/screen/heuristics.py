@@ -1,4 +1,4 @@
-"""Every guess from wording or color. A guess may rank selectors or prompt a question, and never decides a step."""
+"""Every guess from wording or color. A guess may rank selectors, or pick the texts that the judge is asked about."""
 
 import re
 from collections.abc import Iterator
